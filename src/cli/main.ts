@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { buildProgram } from './program.js';
+
+// A closed pipe, as in `topologist render | head`, is the reader's choice and no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  const program = await buildProgram(process.argv[2]);
+  await program.parseAsync();
+} catch (error) {
+  const failure = error instanceof Error ? error : new Error(String(error));
+  console.error(process.env.TOPOLOGIST_DEBUG ? failure : `error: ${failure.message}`);
+  process.exit('exitCode' in failure && typeof failure.exitCode === 'number' ? failure.exitCode : 1);
+}

@@ -1,0 +1,3 @@
+export * from './merge-patch.js';
+export * from './path.js';
+export * from './value.js';
