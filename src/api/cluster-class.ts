@@ -1,0 +1,63 @@
+import type { z } from 'zod';
+import { atomicList, keyedList, object, someOf, text } from './fields.js';
+import { controlPlaneHealthCheck, machineDeploymentHealthCheck } from './health-check.js';
+import { gatesSchema } from './machine.js';
+import { controlPlaneSettings, machineDeploymentSettings, workerSettings } from './machine-settings.js';
+import { clusterClassTemplateReferenceSchema, commonStatus, resource } from './meta.js';
+import { clusterClassPatchSchema } from './patches.js';
+import { clusterClassStatusVariableSchema, clusterClassVariableSchema } from './variables.js';
+import { machineDeploymentRolloutStrategySchema } from './workers.js';
+
+const templateRef = clusterClassTemplateReferenceSchema;
+const templateHolder = object({ templateRef });
+const naming = someOf({ template: text(1024) }).optional();
+
+export const infrastructureClassSchema = object({ templateRef, naming });
+export type InfrastructureClass = z.infer<typeof infrastructureClassSchema>;
+
+export const controlPlaneClassSchema = object({
+  ...controlPlaneSettings,
+  templateRef,
+  machineInfrastructure: templateHolder.optional(),
+  healthCheck: someOf(controlPlaneHealthCheck).optional(),
+  naming,
+});
+export type ControlPlaneClass = z.infer<typeof controlPlaneClassSchema>;
+
+const workerClass = { ...workerSettings, bootstrap: templateHolder, infrastructure: templateHolder, naming };
+
+export const machineDeploymentClassSchema = object({
+  ...workerClass,
+  ...machineDeploymentSettings,
+  healthCheck: someOf(machineDeploymentHealthCheck).optional(),
+  rollout: someOf({ strategy: machineDeploymentRolloutStrategySchema }).optional(),
+});
+export type MachineDeploymentClass = z.infer<typeof machineDeploymentClassSchema>;
+
+export const machinePoolClassSchema = object({ ...workerClass, failureDomains: atomicList(text(256), 100).optional() });
+export type MachinePoolClass = z.infer<typeof machinePoolClassSchema>;
+
+const clusterClassSpecSchema = object({
+  infrastructure: infrastructureClassSchema,
+  controlPlane: controlPlaneClassSchema,
+  workers: someOf({
+    machineDeployments: keyedList(machineDeploymentClassSchema, 100, 'class').min(1),
+    machinePools: keyedList(machinePoolClassSchema, 100, 'class').min(1),
+  }).optional(),
+  variables: atomicList(clusterClassVariableSchema, 1000).min(1).optional(),
+  patches: atomicList(clusterClassPatchSchema, 1000).min(1).optional(),
+  availabilityGates: gatesSchema.optional(),
+  kubernetesVersions: atomicList(text(256), 100).min(1).optional(),
+  upgrade: someOf({ external: someOf({ generateUpgradePlanExtension: text(512) }) }).optional(),
+});
+export type ClusterClassSpec = z.infer<typeof clusterClassSpecSchema>;
+export type WorkersClass = NonNullable<ClusterClassSpec['workers']>;
+
+const clusterClassStatusSchema = someOf({
+  ...commonStatus,
+  variables: atomicList(clusterClassStatusVariableSchema, 1000),
+});
+export type ClusterClassStatus = z.infer<typeof clusterClassStatusSchema>;
+
+export const clusterClassSchema = resource(clusterClassSpecSchema, clusterClassStatusSchema);
+export interface ClusterClass extends z.infer<typeof clusterClassSchema> {}

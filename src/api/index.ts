@@ -1,0 +1,11 @@
+export type { Condition, KubeObject, ObjectMeta, OwnerReference } from '../kube/object.js';
+export * from './cluster.js';
+export * from './cluster-class.js';
+export * from './extension-config.js';
+export * from './health-check.js';
+export * from './machine.js';
+export * from './meta.js';
+export * from './names.js';
+export * from './patches.js';
+export * from './variables.js';
+export * from './workers.js';

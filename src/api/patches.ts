@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { atomicList, groupVersion, kindName, object, opaque, someOf, stringMap, text } from './fields.js';
+
+export const jsonPatchSchema = object({
+  op: z.enum(['add', 'replace', 'remove']),
+  path: text(512),
+  value: opaque().optional(),
+  valueFrom: object({ variable: text(256).optional(), template: text(10240).optional() }).optional(),
+});
+export type JSONPatch = z.infer<typeof jsonPatchSchema>;
+export type JSONPatchValue = NonNullable<JSONPatch['valueFrom']>;
+
+const workerClassMatchSchema = object({ names: atomicList(text(256), 100).optional() });
+
+export const patchSelectorSchema = object({
+  apiVersion: groupVersion,
+  kind: kindName,
+  matchResources: someOf({
+    controlPlane: z.boolean(),
+    infrastructureCluster: z.boolean(),
+    machineDeploymentClass: workerClassMatchSchema,
+    machinePoolClass: workerClassMatchSchema,
+  }),
+});
+export type PatchSelector = z.infer<typeof patchSelectorSchema>;
+export type PatchSelectorMatch = PatchSelector['matchResources'];
+
+export const patchDefinitionSchema = object({
+  selector: patchSelectorSchema,
+  jsonPatches: atomicList(jsonPatchSchema, 100).min(1),
+});
+export type PatchDefinition = z.infer<typeof patchDefinitionSchema>;
+
+export const externalPatchDefinitionSchema = object({
+  generatePatchesExtension: text(512),
+  validateTopologyExtension: text(512),
+  discoverVariablesExtension: text(512),
+  settings: stringMap,
+}).partial();
+export type ExternalPatchDefinition = z.infer<typeof externalPatchDefinitionSchema>;
+
+export const clusterClassPatchSchema = object({
+  name: text(256),
+  description: text(1024).optional(),
+  enabledIf: text(256).optional(),
+  definitions: atomicList(patchDefinitionSchema, 100).optional(),
+  external: externalPatchDefinitionSchema.optional(),
+});
+export type ClusterClassPatch = z.infer<typeof clusterClassPatchSchema>;
