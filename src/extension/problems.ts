@@ -1,0 +1,36 @@
+import type { z } from 'zod';
+
+const MAX_LISTED = 10;
+
+/** A path as JavaScript would write it: `items[0].uid`, `labels["a.b/c"]`. */
+export function formatPath(path: readonly PropertyKey[]): string {
+  const steps = path.map((key) => {
+    if (typeof key === 'number') return `[${key}]`;
+    return /^[\w-]+$/.test(String(key)) ? `.${String(key)}` : `[${JSON.stringify(String(key))}]`;
+  });
+  return steps.join('').replace(/^\./, '');
+}
+
+/** The first few problems on one line. */
+export function listProblems(problems: readonly string[]): string {
+  const rest = problems.length > MAX_LISTED ? [`and ${problems.length - MAX_LISTED} more`] : [];
+  return [...problems.slice(0, MAX_LISTED), ...rest].join('; ');
+}
+
+/** Names fields and causes, never values: they may be secret. */
+export function describeIssues(error: z.ZodError, root: readonly PropertyKey[] = []): string {
+  return listProblems(
+    error.issues.map(({ path, message }) => {
+      const field = formatPath([...root, ...path]);
+      return field === '' ? message : `${field}: ${message}`;
+    }),
+  );
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
