@@ -28,8 +28,8 @@ export function keyedList<Item extends z.ZodType>(item: Item, maxItems: number, 
 }
 
 /** Any JSON at run time; `Value` says what well-formed input holds. */
-export function opaque<Value = Json>(): z.ZodType<Value, Value> {
-  return z.unknown().meta({ 'x-kubernetes-preserve-unknown-fields': true }) as z.ZodType<Value, Value>;
+export function opaque<Value = Json>(): z.ZodType<NoInfer<Value>> {
+  return z.unknown().meta({ 'x-kubernetes-preserve-unknown-fields': true }) as z.ZodType<Value>;
 }
 
 const label = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
