@@ -1,0 +1,36 @@
+import { parseTemplate } from '../go-template/template.js';
+import { within } from './error.js';
+
+const MAX_NAME_LENGTH = 63;
+const SUFFIX_LENGTH = 5;
+/** Kubernetes' alphabet for generated names, which cannot spell words. */
+const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
+
+/** Gives the random part of the name of a new object in the given role. */
+export type NameSource = (role: string) => string;
+
+/** A name suffix made from the first five of `bytes`. */
+export function suffixFrom(bytes: Uint8Array): string {
+  return Array.from(bytes.subarray(0, SUFFIX_LENGTH), (byte) => ALPHABET[byte % ALPHABET.length]).join('');
+}
+
+export function prefixedName(prefix: string, suffix: string): string {
+  return prefix.slice(0, MAX_NAME_LENGTH - SUFFIX_LENGTH) + suffix;
+}
+
+export interface NameInputs {
+  cluster: { name: string };
+  random: string;
+  machineDeployment?: { topologyName: string };
+  machinePool?: { topologyName: string };
+}
+
+/** Renders a ClusterClass's `naming.template`. A name that is too long is cut and gets a random end. */
+export function templatedName(template: string, inputs: NameInputs): string {
+  try {
+    const name = parseTemplate(template, { functions: {}, missingKey: 'error' }).render({ ...inputs });
+    return name.length > MAX_NAME_LENGTH ? prefixedName(name, inputs.random) : name;
+  } catch (error) {
+    throw within('naming.template', error);
+  }
+}
