@@ -1,0 +1,5 @@
+export const MAX_TEXT_LENGTH = 64 * 1024 * 1024;
+export const MAX_DEPTH = 512;
+/** What the aliases of one document may expand to. */
+export const MAX_ALIASED_NODES = 100_000;
+export const MAX_ALIASED_TEXT = 16 * 1024 * 1024;
