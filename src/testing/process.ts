@@ -10,7 +10,7 @@ export interface ProcessOptions {
   /** What errors call the process. Default: the name of its executable. */
   name?: string;
   /** Added to this process's environment. */
-  env?: Record<string, string>;
+  env?: NodeJS.ProcessEnv;
 }
 
 /** A child process that does not outlive its parent. */
@@ -24,6 +24,8 @@ export interface ManagedProcess {
   log(): string;
   /** Waits until `probe` returns a truthy value, and fails at once if the process ends first. */
   waitUntilReady(probe: () => unknown, signal?: AbortSignal): Promise<void>;
+  /** Waits for the end, and fails unless the exit code is 0. `signal` stops the process. */
+  waitUntilDone(signal?: AbortSignal): Promise<void>;
   /** Sends `signal` (default SIGTERM), then SIGKILL after 10 s, and waits for the end. */
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
@@ -67,6 +69,15 @@ export function startProcess(executable: string, args: readonly string[], option
       } catch (error) {
         throw stops.aborted ? error : new Error(`${(error as Error).message}${logTail(log)}`, { cause: error });
       }
+    },
+    async waitUntilDone(signal) {
+      const kill = () => void child.kill('SIGKILL');
+      signal?.addEventListener('abort', kill);
+      if (signal?.aborted) kill();
+      const code = await exited;
+      signal?.removeEventListener('abort', kill);
+      signal?.throwIfAborted();
+      if (code !== 0) throw ended.signal.reason;
     },
     async stop(signal = 'SIGTERM') {
       if (!child.pid || ended.signal.aborted) return;

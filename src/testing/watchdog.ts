@@ -23,6 +23,8 @@ export function afterOwnDeath(script: string, argument: string): () => void {
 export interface TemporaryDirectory {
   path: string;
   remove(): Promise<void>;
+  /** Lets the directory outlive this process after all. */
+  keep(): void;
 }
 
 /** A private directory that does not outlive this process. */
@@ -32,6 +34,7 @@ export async function temporaryDirectory(prefix: string, parent = tmpdir()): Pro
   const callOff = afterOwnDeath('sleep 1; rm -rf -- "$1"', path);
   return {
     path,
+    keep: callOff,
     async remove() {
       await rm(path, { recursive: true, force: true, maxRetries: 3 });
       callOff();

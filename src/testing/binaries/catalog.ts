@@ -1,4 +1,5 @@
-export const kubernetesVersion = '1.34.3';
+export const kubernetesMinor = '1.34';
+const kubernetesVersion = `${kubernetesMinor}.3`;
 
 export interface BinarySource {
   /** The conda-forge package that holds the program. */
