@@ -1,0 +1,87 @@
+import type { TLSSocket } from 'node:tls';
+import { buildConnector, Client, type Dispatcher, Pool } from 'undici';
+import type { Connection } from './connection.js';
+import type { Credentials } from './credentials.js';
+import { proxyFromEnvironment, throughProxy } from './proxy.js';
+
+/** Every exchange brings its own deadline. */
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+/** A Client is busy once `pipelining` requests are open, and a watch stays open. */
+const MAX_STREAMS = 1000;
+
+/**
+ * The sockets to one server for one client certificate. Watches share an HTTP/2 connection. Other requests use an
+ * HTTP/1.1 pool, where a GOAWAY or a stalled connection costs one request rather than all of them.
+ */
+export class Channels {
+  readonly requests: Pool;
+  /** False once the server has declined HTTP/2; each watch then takes a socket from the pool. */
+  multiplexing: boolean;
+  private shared: { client: Client; heardAt: number } | undefined;
+  private readonly server: URL;
+
+  constructor(
+    private readonly connection: Connection,
+    readonly credentials: Credentials,
+  ) {
+    this.server = new URL(connection.server);
+    this.multiplexing = this.server.protocol === 'https:';
+    const connect = this.connector(false);
+    this.requests = new Pool(this.server.origin, { ...NO_TIMEOUTS, connect, keepAliveTimeout: 30_000 });
+  }
+
+  get watches(): Dispatcher {
+    if (!this.multiplexing) return this.requests;
+    this.shared ??= { client: this.openShared(), heardAt: performance.now() };
+    return this.shared.client;
+  }
+
+  /** Notes that a watch received something. */
+  heard(): void {
+    if (this.shared) this.shared.heardAt = performance.now();
+  }
+
+  /** Drops the shared connection if no watch has heard anything since `time`: a dead peer never closes it. */
+  dropIfSilentSince(time: number): void {
+    if (!this.shared || this.shared.heardAt > time) return;
+    void this.shared.client.destroy();
+    this.shared = undefined;
+  }
+
+  /** Lets requests finish; watches end now, and resume on the channels that replace these. */
+  retire(): void {
+    this.dropIfSilentSince(Number.POSITIVE_INFINITY);
+    this.requests.close().catch(() => {});
+  }
+
+  async destroy(): Promise<void> {
+    await Promise.all([this.requests.destroy(), this.shared?.client.destroy()]);
+  }
+
+  private openShared(): Client {
+    const connect = this.connector(true);
+    return new Client(this.server.origin, {
+      ...NO_TIMEOUTS,
+      allowH2: true,
+      pipelining: MAX_STREAMS,
+      maxConcurrentStreams: MAX_STREAMS,
+      connect: (options, callback) =>
+        connect(options, (error, socket) => {
+          if (error) return callback(error, null);
+          if ((socket as TLSSocket).alpnProtocol === 'h2') return callback(null, socket);
+          this.multiplexing = false;
+          socket.destroy();
+          callback(new Error('the server does not speak HTTP/2'), null);
+        }),
+    });
+  }
+
+  private connector(allowH2: boolean): buildConnector.connector {
+    const { ca, serverName, insecureSkipTlsVerify, proxyUrl = proxyFromEnvironment(this.server) } = this.connection;
+    const { cert, key } = this.credentials;
+    const direct = buildConnector({ ca, cert, key, allowH2, rejectUnauthorized: !insecureSkipTlsVerify });
+    const named: buildConnector.connector = (options, callback) =>
+      direct(serverName ? { ...options, servername: serverName } : options, callback);
+    return proxyUrl ? throughProxy(proxyUrl, this.server, named) : named;
+  }
+}

@@ -1,0 +1,98 @@
+import type { Dispatcher } from 'undici';
+import { ConnectionError } from './errors.js';
+
+export type Headers = Record<string, string | string[] | undefined>;
+
+export interface RawResponse {
+  status: number;
+  headers: Headers;
+  body: Buffer;
+}
+
+export interface Exchange {
+  method: string;
+  path: string;
+  headers: Headers;
+  body: string | Buffer | undefined;
+  signal: AbortSignal | undefined;
+  /** For the whole exchange; for a stream, the longest silence. */
+  timeoutMs: number;
+  maxBytes: number;
+  /** Receives the body of a successful response as it arrives. What it throws ends the exchange. */
+  stream?: { opened(): void; data(chunk: Buffer): void; silent(): void };
+}
+
+/** One request and its response, on undici's lowest level: no streams and no signal objects are made. */
+export function exchange(dispatcher: Dispatcher, request: Exchange): Promise<RawResponse> {
+  const { method, path, headers, body, signal, stream, timeoutMs, maxBytes } = request;
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const chunks: Buffer[] = [];
+    let [status, size, settled] = [0, 0, false];
+    let responseHeaders: Headers = {};
+    let control: Dispatcher.DispatchController | undefined;
+
+    const settle = () => {
+      settled = true;
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', onAbort);
+    };
+    const fail = (error: unknown) => {
+      if (settled) return;
+      settle();
+      reject(error);
+      control?.abort(new Error('abandoned'));
+    };
+    const broken = (why: string, cause?: Error) =>
+      fail(new ConnectionError(`${method} ${path.split('?')[0]}: ${why}`, { cause }));
+    const onAbort = () => fail(signal?.reason);
+    const timer = setTimeout(() => {
+      broken(`no answer within ${timeoutMs / 1000} s`);
+      stream?.silent();
+    }, timeoutMs);
+    signal?.addEventListener('abort', onAbort);
+
+    dispatcher.dispatch(
+      // Not idempotent: undici must never send a request again by itself.
+      { method, path, headers, body, idempotent: stream !== undefined },
+      {
+        onRequestStart(controller) {
+          control = controller;
+          if (settled) controller.abort(new Error('abandoned'));
+        },
+        onResponseStart(_controller, code, received) {
+          [status, responseHeaders] = [code, received];
+          if (code === 200 && !settled) stream?.opened();
+        },
+        onResponseData(_controller, chunk) {
+          if (settled) return;
+          if (stream && status === 200) {
+            timer.refresh();
+            try {
+              stream.data(chunk);
+            } catch (error) {
+              fail(error);
+            }
+            return;
+          }
+          size += chunk.length;
+          if (size > maxBytes) broken(`the response is longer than ${maxBytes} bytes`);
+          else chunks.push(chunk);
+        },
+        onResponseEnd() {
+          if (status === 0) return broken('the connection closed before the response');
+          settle();
+          resolve({
+            status,
+            headers: responseHeaders,
+            body: chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks),
+          });
+        },
+        onResponseError(_controller, error) {
+          control = undefined;
+          broken(error.message || String((error as NodeJS.ErrnoException).code), error);
+        },
+      },
+    );
+  });
+}
