@@ -27,6 +27,11 @@ export function describeIssues(error: z.ZodError, root: readonly PropertyKey[] =
   );
 }
 
+/** By name, because an extension may bring its own copy of zod. */
+export function isZodError(error: unknown): error is z.ZodError {
+  return error instanceof Error && error.name === 'ZodError' && 'issues' in error;
+}
+
 export function truncate(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { isObject, type Json } from '../../json/index.js';
+import type { Cluster } from '../cluster.js';
 import type { HOOKS_API_VERSION, HookName } from './names.js';
 
-/** Any Kubernetes object inside a request. */
+/** A template inside a request. */
 export interface HookObject {
   apiVersion: string;
   kind: string;
@@ -20,7 +21,10 @@ const object = z.custom<HookObject>(
   (value) => isObject(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string',
   'expected an object with apiVersion and kind',
 );
-const cluster = z.custom<HookObject>((value) => isObject(value) && isObject(value.metadata), 'expected a Cluster');
+const cluster = z.custom<Cluster>(
+  (value) => isObject(value) && isObject(value.metadata) && isObject(value.spec),
+  'expected a Cluster with metadata and spec',
+);
 
 const variable = z.object({ name: z.string(), value: z.custom<Json>() });
 const variables = z.array(variable).optional();

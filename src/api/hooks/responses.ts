@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { JsonObject } from '../../json/index.js';
+import type { ClusterClassVariable } from '../variables.js';
 import type { HookName } from './names.js';
 
 /** Go decodes `null` as it does a missing field, and servers in many languages send it. */
@@ -10,18 +10,12 @@ function optional<T extends z.ZodType>(schema: T) {
     .optional();
 }
 
-/** One of a ClusterClass's `spec.variables`. Whoever uses it validates the schema. */
-export interface DiscoveredVariable {
-  name: string;
-  required?: boolean;
-  schema: { openAPIV3Schema: JsonObject };
-}
-
+/** Whoever uses the variable validates its schema. */
 const discoveredVariable = z.looseObject({
   name: z.string(),
-  required: optional(z.boolean()),
+  required: optional(z.boolean()).transform((required) => required ?? false),
   schema: z.looseObject({ openAPIV3Schema: z.looseObject({}) }),
-}) as z.ZodType<DiscoveredVariable>;
+}) as z.ZodType<ClusterClassVariable>;
 
 const patchItem = z.object({
   uid: z.string(),

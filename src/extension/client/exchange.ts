@@ -8,6 +8,7 @@ import {
   responseSchemas,
 } from '../../api/hooks/index.js';
 import { isObject } from '../../json/index.js';
+import { withDeadline } from '../deadline.js';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_NESTING, nestsDeeperThan } from '../limits.js';
 import { describeIssues, truncate } from '../problems.js';
 import { describeNetworkError } from './network-error.js';
@@ -43,31 +44,14 @@ export async function exchange<T>(
   schema: z.ZodType<T>,
   options: CallOptions,
 ): Promise<T> {
+  const seconds = options.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS;
+  const post = (signal: AbortSignal) => transport.post(`${path}?timeout=${seconds}s`, JSON.stringify(request), signal);
   try {
-    return readReply(await postInTime(transport, path, JSON.stringify(request), options), schema);
+    return readReply(await withDeadline(seconds, options.signal, post), schema);
   } catch (error) {
     options.signal?.throwIfAborted();
     if (error instanceof FailureReply) throw error;
     throw new CallError(`${transport.address}: ${describeNetworkError(error)}`, { cause: error });
-  }
-}
-
-async function postInTime(transport: Transport, path: string, body: string, options: CallOptions): Promise<RawReply> {
-  options.signal?.throwIfAborted();
-  const seconds = options.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS;
-  const call = new AbortController();
-  const cancel = () => call.abort(options.signal?.reason);
-  const timer = setTimeout(() => call.abort(new CallError(`no reply within ${seconds}s`)), seconds * 1000);
-  options.signal?.addEventListener('abort', cancel);
-  try {
-    // undici does not notice an abort while it is still connecting.
-    return await new Promise<RawReply>((resolve, reject) => {
-      call.signal.addEventListener('abort', () => reject(call.signal.reason));
-      transport.post(`${path}?timeout=${seconds}s`, body, call.signal).then(resolve, reject);
-    });
-  } finally {
-    clearTimeout(timer);
-    options.signal?.removeEventListener('abort', cancel);
   }
 }
 

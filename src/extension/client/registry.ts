@@ -1,12 +1,14 @@
 import type { ExtensionCaller, HookInput, HookName, HookResponse } from '../../api/hooks/index.js';
 import { equal } from '../../json/index.js';
+import { type LabelSelector, labelMatcher } from '../../kube/selector.js';
 import { KeyPairFiles } from '../key-pair-files.js';
 import { messageOf } from '../problems.js';
 import { discover, type HandlerDescription } from './discovery.js';
 import { callHandler } from './exchange.js';
-import { compileSelector, type Labels, type NamespaceSelector } from './namespace-selector.js';
 import { directTransport, type Target } from './target.js';
 import { CallError, FailureReply, type Transport } from './transport.js';
+
+type Labels = Readonly<Record<string, string>>;
 
 interface RegisteredHandler {
   name: string;
@@ -18,7 +20,7 @@ interface RegisteredHandler {
 /** The parts of an ExtensionConfig that decide how it is called. */
 export interface ExtensionSource {
   metadata: { name: string };
-  spec: { clientConfig: Target; namespaceSelector?: NamespaceSelector; settings?: Record<string, string> };
+  spec: { clientConfig: Target; namespaceSelector?: LabelSelector; settings?: Record<string, string> };
   status?: { handlers?: RegisteredHandler[] };
 }
 
@@ -43,7 +45,8 @@ export interface RegistryOptions {
 interface Entry {
   config: ExtensionSource;
   transport: Transport;
-  requirements: ((labels: Labels) => boolean)[];
+  /** Undefined when the extension applies to every namespace. */
+  matches: ((labels: Labels) => boolean) | undefined;
 }
 
 /** The extensions that can be called, by the name of their ExtensionConfig. */
@@ -72,10 +75,12 @@ export class ExtensionRegistry {
   /** Registers `status.handlers` in place of those before. Throws, changing nothing, if the spec is unusable. */
   set(config: ExtensionSource): void {
     const previous = this.#entries.get(config.metadata.name);
-    const requirements = compileSelector(config.spec.namespaceSelector);
+    const { matchLabels = {}, matchExpressions = [] } = config.spec.namespaceSelector ?? {};
+    const isSelective = Object.keys(matchLabels).length + matchExpressions.length > 0;
+    const matches = isSelective ? labelMatcher({ matchLabels, matchExpressions }) : undefined;
     const sameTarget = previous && equal(previous.config.spec.clientConfig, config.spec.clientConfig);
     const transport = sameTarget ? previous.transport : this.#connect(config);
-    this.#entries.set(config.metadata.name, { config, transport, requirements });
+    this.#entries.set(config.metadata.name, { config, transport, matches });
     if (!sameTarget) void previous?.transport.close?.();
   }
 
@@ -93,11 +98,8 @@ export class ExtensionRegistry {
     namespaceLabels: Labels | (() => Labels | Promise<Labels>),
     { signal }: { signal?: AbortSignal } = {},
   ): ExtensionCaller {
-    const applies = async ({ requirements }: Entry) => {
-      if (requirements.length === 0) return true;
-      const labels = typeof namespaceLabels === 'function' ? await namespaceLabels() : namespaceLabels;
-      return requirements.every((holds) => holds(labels));
-    };
+    const applies = async ({ matches }: Entry) =>
+      !matches || matches(typeof namespaceLabels === 'function' ? await namespaceLabels() : namespaceLabels);
     return {
       handlersOf: async (hook) => {
         const names: string[] = [];

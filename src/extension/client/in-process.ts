@@ -1,0 +1,27 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { messageOf } from '../problems.js';
+import type { RawReply, Transport } from './transport.js';
+
+/** An SDK `Extension`, known by its shape because it may come from another copy of this package. */
+export interface Responder {
+  respond(path: string, body: string, signal?: AbortSignal): Promise<RawReply>;
+}
+
+export function inProcessTransport(extension: Responder, address = 'the extension in this process'): Transport {
+  return { address, post: (path, body, signal) => extension.respond(path.replace(/\?.*/, ''), body, signal) };
+}
+
+/** Runs a module, whose default export must be an `Extension`, inside this process. */
+export async function moduleTransport(file: string): Promise<Transport> {
+  let module: { default?: Partial<Responder> };
+  try {
+    module = await import(pathToFileURL(resolve(file)).href);
+  } catch (error) {
+    throw new Error(`cannot load the extension ${file}: ${messageOf(error)}`, { cause: error });
+  }
+  if (typeof module.default?.respond !== 'function') {
+    throw new Error(`cannot load the extension ${file}: its default export is not an Extension`);
+  }
+  return inProcessTransport(module.default as Responder, file);
+}

@@ -1,0 +1,102 @@
+import { Buffer } from 'node:buffer';
+import type { GeneratePatchesItem, HookVariable, PatchItem } from '../../api/hooks/index.js';
+import { equal, formatPointer, getAt, isObject, type JsonObject, removeAt, setAt } from '../../json/index.js';
+import { type Change, diff } from '../diff.js';
+import { formatPath } from '../problems.js';
+import { type CallContext, failureMessage, type HookHandler } from './handler.js';
+import { describePlace, placeOf, selects, type TemplatePlace, type TemplateSelector } from './templates.js';
+import { parseVariables, type VariableSchemas, type VariableValues } from './variables.js';
+
+const SPEC = ['spec', 'template', 'spec'];
+
+export interface MutatorContext<Schemas extends VariableSchemas> extends TemplatePlace, CallContext {
+  /** The whole template, as the patches before have left it. Change it in place. */
+  object: JsonObject;
+  /** The template's `spec.template.spec`, there even if the template has none. */
+  spec: JsonObject;
+  /** The cluster's values, or this template's overrides of them. */
+  variables: VariableValues<Schemas>;
+}
+
+/** Made by `mutator`. */
+export interface Mutator {
+  readonly selector: TemplateSelector;
+  readonly apply: (
+    context: Omit<MutatorContext<VariableSchemas>, 'variables'>,
+    variables: readonly HookVariable[],
+  ) => unknown;
+}
+
+/** A change to each template that the selector matches. */
+export function mutator<Schemas extends VariableSchemas = Record<never, never>>(
+  { variables: schemas, ...selector }: TemplateSelector & { variables?: Schemas },
+  mutate: (context: MutatorContext<Schemas>) => void | Promise<void>,
+): Mutator {
+  return {
+    selector,
+    apply: (context, variables) => mutate({ ...context, variables: parseVariables(schemas, variables) }),
+  };
+}
+
+export function patchHandler(mutators: readonly Mutator[]): HookHandler<'GeneratePatches'> {
+  return async (request, call) => {
+    const items: PatchItem[] = [];
+    for (const item of request.items) {
+      const place = placeOf(item, request.variables);
+      const chosen = mutators.filter(({ selector }) => selects(selector, place));
+      if (chosen.length === 0) continue;
+      try {
+        const variables = [...(request.variables ?? []), ...(item.variables ?? [])];
+        const changes = await changesTo(item, chosen, { ...place, ...call }, variables);
+        if (changes.length > 0) items.push({ uid: item.uid, patchType: 'JSONPatch', patch: encode(changes) });
+      } catch (error) {
+        throw new Error(`${describePlace(place)}: ${failureMessage(error)}`, { cause: error });
+      }
+    }
+    return { items };
+  };
+}
+
+async function changesTo(
+  item: GeneratePatchesItem,
+  mutators: readonly Mutator[],
+  context: TemplatePlace & CallContext,
+  variables: readonly HookVariable[],
+): Promise<Change[]> {
+  const original = item.object as object as JsonObject;
+  let object = copy(original);
+  for (const { apply } of mutators) {
+    const lacking = SPEC.findIndex((_, depth) => !isObject(getAt(object, SPEC.slice(0, depth + 1))));
+    if (lacking >= 0) setAt(object, SPEC, {});
+    await apply({ ...context, object, spec: getAt(object, SPEC) as JsonObject }, variables);
+    // The copy keeps one mutator from changing a constant that another has put in by reference.
+    object = copy(object);
+    if (lacking >= 0) removeUnusedSpec(object, lacking);
+  }
+  const changes = diff(original, object);
+  const futile = changes.find(({ path }) => !takesEffect(path));
+  if (futile) throw new Error(`${formatPath(futile.path)} was changed, but only spec, labels and annotations can be`);
+  return changes;
+}
+
+/** Through JSON, so that the copy holds what the wire would. */
+function copy(object: JsonObject): JsonObject {
+  return JSON.parse(JSON.stringify(object));
+}
+
+function removeUnusedSpec(object: JsonObject, firstCreated: number): void {
+  for (let depth = SPEC.length; depth > firstCreated; depth--) {
+    if (equal(getAt(object, SPEC.slice(0, depth)), {})) removeAt(object, SPEC.slice(0, depth));
+  }
+}
+
+function takesEffect([first, second]: Change['path']): boolean {
+  return (
+    first === 'spec' || (first === 'metadata' && [undefined, 'labels', 'annotations'].some((key) => key === second))
+  );
+}
+
+function encode(changes: readonly Change[]): string {
+  const operations = changes.map(({ op, path, value }) => ({ op, path: formatPointer(path), value }));
+  return Buffer.from(JSON.stringify(operations)).toString('base64');
+}

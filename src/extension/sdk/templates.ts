@@ -1,0 +1,95 @@
+import {
+  BUILTIN_VARIABLE,
+  type Builtins,
+  type HolderReference,
+  type HookVariable,
+  type WorkerBuiltins,
+} from '../../api/hooks/index.js';
+import { clone, isObject } from '../../json/index.js';
+
+/** What a template is for. */
+export type Role =
+  'infrastructureCluster' | 'controlPlane' | 'controlPlaneMachine' | 'workerBootstrap' | 'workerMachine';
+
+/** A MachineDeployment or MachinePool, as its builtins describe it. */
+export interface Worker extends WorkerBuiltins {
+  kind: 'MachineDeployment' | 'MachinePool';
+}
+
+/** Where a template stands in its cluster. */
+export interface TemplatePlace {
+  apiVersion: string;
+  kind: string;
+  role: Role;
+  /** The object that refers to what is made from the template. */
+  holder: HolderReference;
+  /** Set for the two worker roles. */
+  worker: Worker | undefined;
+  /** The cluster's builtins together with the template's own. */
+  builtin: Builtins;
+}
+
+type OneOrMore<T> = T | readonly T[];
+
+/** A template must match every field that is given, and any value of a list. */
+export interface TemplateSelector {
+  apiVersion?: OneOrMore<string>;
+  kind?: OneOrMore<string>;
+  role?: OneOrMore<Role>;
+  workerKind?: OneOrMore<Worker['kind']>;
+  /** As in a ClusterClass's selectors, a name may start or end with `*`. */
+  workerClass?: OneOrMore<string>;
+}
+
+interface Item {
+  holderReference: HolderReference;
+  object: { apiVersion: string; kind: string };
+  variables?: HookVariable[];
+}
+
+export function builtinsOf(variables: readonly HookVariable[] = []): Builtins {
+  const value = variables.find(({ name }) => name === BUILTIN_VARIABLE)?.value;
+  return isObject(value) ? clone(value) : {};
+}
+
+export function placeOf({ holderReference: holder, object, variables }: Item, shared?: HookVariable[]): TemplatePlace {
+  const builtin = { ...builtinsOf(shared), ...builtinsOf(variables) };
+  const worker = workerOf(holder, builtin);
+  return { apiVersion: object.apiVersion, kind: object.kind, role: roleOf(holder, worker), holder, worker, builtin };
+}
+
+export function selects(selector: TemplateSelector, { apiVersion, kind, role, worker }: TemplatePlace): boolean {
+  return (
+    allows(selector.apiVersion, (each) => each === apiVersion) &&
+    allows(selector.kind, (each) => each === kind) &&
+    allows(selector.role, (each) => each === role) &&
+    allows(selector.workerKind, (each) => each === worker?.kind) &&
+    allows(selector.workerClass, (each) => worker?.class !== undefined && matchesName(each, worker.class))
+  );
+}
+
+/** Uses the topology's names: generated ones differ between the retries of a first reconcile. */
+export function describePlace({ kind, role, worker }: TemplatePlace): string {
+  if (worker) return `${kind} of ${worker.kind} ${worker.topologyName ?? '(unnamed)'}`;
+  return `${kind} of the ${role === 'infrastructureCluster' ? 'cluster' : 'control plane'}`;
+}
+
+function workerOf({ kind }: HolderReference, builtin: Builtins): Worker | undefined {
+  if (kind === 'MachineDeployment') return { ...builtin.machineDeployment, kind };
+  return kind === 'MachinePool' ? { ...builtin.machinePool, kind } : undefined;
+}
+
+function roleOf({ kind, fieldPath }: HolderReference, worker: Worker | undefined): Role {
+  if (worker) return fieldPath.endsWith('.configRef') ? 'workerBootstrap' : 'workerMachine';
+  if (kind !== 'Cluster') return 'controlPlaneMachine';
+  return fieldPath === 'spec.controlPlaneRef' ? 'controlPlane' : 'infrastructureCluster';
+}
+
+function allows(wanted: OneOrMore<string> | undefined, test: (value: string) => boolean): boolean {
+  return wanted === undefined || (typeof wanted === 'string' ? test(wanted) : wanted.some(test));
+}
+
+function matchesName(pattern: string, name: string): boolean {
+  if (pattern.startsWith('*')) return name.endsWith(pattern.slice(1));
+  return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
+}
