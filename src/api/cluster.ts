@@ -7,6 +7,7 @@ import {
   keyedList,
   object,
   opaque,
+  optionalFields,
   port,
   someOf,
   stringMap,
@@ -84,12 +85,12 @@ const clusterSpecSchema = someOf({
 export type ClusterSpec = z.infer<typeof clusterSpecSchema>;
 export type ClusterNetwork = NonNullable<ClusterSpec['clusterNetwork']>;
 
-const machineSummarySchema = object({
+const machineSummarySchema = optionalFields({
   ...replicaCounts,
   desiredReplicas: int32,
   versions: atomicList(statusVersionSchema, 32).min(1),
   upgradePlan: atomicList(object({ version: text(256) }), 32).min(1),
-}).partial();
+});
 
 const failureDomainSchema = object({
   name: text(256),

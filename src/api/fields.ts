@@ -3,14 +3,22 @@ import type { Json } from '../json/index.js';
 
 // Building blocks. What is given as `meta` goes into the CRDs and is enforced by the API server, not by `parse`.
 
+// Cluster API's CRDs prune what they do not know, and a misspelt field must be caught by ours too.
+const pruned = { 'x-kubernetes-preserve-unknown-fields': false };
+
 /** Keeps unknown fields when parsing but leaves them out of the type, so that a misspelt field does not compile. */
 export function object<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> {
-  return z.looseObject(shape) as z.ZodObject<Shape>;
+  return z.looseObject(shape).meta(pruned) as z.ZodObject<Shape>;
+}
+
+/** An object whose fields are all optional. */
+export function optionalFields<Shape extends z.ZodRawShape>(shape: Shape) {
+  return object(shape).partial().meta(pruned);
 }
 
 /** An object that needs at least one of its fields, whichever it is. */
 export function someOf<Shape extends z.ZodRawShape>(shape: Shape) {
-  return object(shape).partial().meta({ minProperties: 1 });
+  return optionalFields(shape).meta({ minProperties: 1 });
 }
 
 export function text(maxLength: number): z.ZodString {

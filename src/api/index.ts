@@ -1,6 +1,7 @@
 export type { Condition, KubeObject, ObjectMeta, OwnerReference } from '../kube/object.js';
 export * from './cluster.js';
 export * from './cluster-class.js';
+export * from './crds.js';
 export * from './extension-config.js';
 export * from './health-check.js';
 export * from './machine.js';

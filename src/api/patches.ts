@@ -1,5 +1,15 @@
 import { z } from 'zod';
-import { atomicList, groupVersion, kindName, object, opaque, someOf, stringMap, text } from './fields.js';
+import {
+  atomicList,
+  groupVersion,
+  kindName,
+  object,
+  opaque,
+  optionalFields,
+  someOf,
+  stringMap,
+  text,
+} from './fields.js';
 
 export const jsonPatchSchema = object({
   op: z.enum(['add', 'replace', 'remove']),
@@ -31,12 +41,12 @@ export const patchDefinitionSchema = object({
 });
 export type PatchDefinition = z.infer<typeof patchDefinitionSchema>;
 
-export const externalPatchDefinitionSchema = object({
+export const externalPatchDefinitionSchema = optionalFields({
   generatePatchesExtension: text(512),
   validateTopologyExtension: text(512),
   discoverVariablesExtension: text(512),
   settings: stringMap,
-}).partial();
+});
 export type ExternalPatchDefinition = z.infer<typeof externalPatchDefinitionSchema>;
 
 export const clusterClassPatchSchema = object({

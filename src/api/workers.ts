@@ -1,5 +1,15 @@
 import { z } from 'zod';
-import { atomicList, int32, intOrString, keyedList, object, someOf, text, timestamp } from './fields.js';
+import {
+  atomicList,
+  int32,
+  intOrString,
+  keyedList,
+  object,
+  optionalFields,
+  someOf,
+  text,
+  timestamp,
+} from './fields.js';
 import { machineInitializationSchema, machineTemplateSpecSchema } from './machine.js';
 import { commonStatus, labelSelectorSchema, resource } from './meta.js';
 
@@ -56,7 +66,7 @@ export const machineDeploymentSchema = resource(
 export interface MachineDeployment extends z.infer<typeof machineDeploymentSchema> {}
 export type MachineDeploymentSpec = MachineDeployment['spec'];
 
-const nodeReferenceSchema = object({
+const nodeReferenceSchema = optionalFields({
   apiVersion: z.string(),
   kind: z.string(),
   namespace: z.string(),
@@ -64,7 +74,7 @@ const nodeReferenceSchema = object({
   uid: z.string(),
   resourceVersion: z.string(),
   fieldPath: z.string(),
-}).partial();
+});
 
 export const machinePoolSchema = resource(
   object({
