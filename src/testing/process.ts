@@ -22,7 +22,7 @@ export interface ManagedProcess {
   /** Aborts when the process ends, with an error that quotes the end of its log. */
   readonly ended: AbortSignal;
   log(): string;
-  /** Waits until `probe` returns a truthy value, and fails at once if the process ends first. */
+  /** Waits until `probe` returns a truthy value. Fails at once if the process ends, and ends it on any failure. */
   waitUntilReady(probe: () => unknown, signal?: AbortSignal): Promise<void>;
   /** Waits for the end, and fails unless the exit code is 0. `signal` stops the process. */
   waitUntilDone(signal?: AbortSignal): Promise<void>;
@@ -67,7 +67,12 @@ export function startProcess(executable: string, args: readonly string[], option
       try {
         await waitFor(probe, { description: `${name} to be ready`, timeoutMs: readyTimeoutMs, signal: stops });
       } catch (error) {
-        throw stops.aborted ? error : new Error(`${(error as Error).message}${logTail(log)}`, { cause: error });
+        const failure = stops.aborted
+          ? error
+          : new Error(`${(error as Error).message}${logTail(log)}`, { cause: error });
+        child.kill('SIGKILL');
+        await exited;
+        throw failure;
       }
     },
     async waitUntilDone(signal) {
