@@ -45,7 +45,7 @@ function unsupported(path: string, reason: string): Error {
 
 function toJsonSchema(name: string, schema: z.ZodType): JsonObject {
   try {
-    const options = { io: 'input', target: 'openapi-3.0', cycles: 'throw', override: refuseLostFlags } as const;
+    const options = { io: 'input', target: 'openapi-3.0', cycles: 'throw', override: inspect } as const;
     return JSON.parse(JSON.stringify(z.toJSONSchema(schema, options)));
   } catch (error) {
     const message = messageOf(error);
@@ -53,9 +53,15 @@ function toJsonSchema(name: string, schema: z.ZodType): JsonObject {
   }
 }
 
-/** A pattern has no flags, so the class would refuse values that the handler takes. */
-function refuseLostFlags({ zodSchema }: { zodSchema: z.core.$ZodTypes }): void {
-  for (const check of zodSchema._zod.def.checks ?? []) {
+/** Looks for what the JSON Schema no longer shows. */
+function inspect({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: { default?: unknown } }): void {
+  const own = zodSchema._zod.def;
+  // zod does not check a default, but Cluster API does.
+  if ((own.type === 'default' || own.type === 'prefault') && jsonSchema.default !== undefined) {
+    const parsed = z.safeParse(own.innerType, jsonSchema.default);
+    if (!parsed.success) throw new Error(`a default does not fit its schema: ${describeIssues(parsed.error)}`);
+  }
+  for (const check of own.checks ?? []) {
     const { def } = check._zod;
     if ('pattern' in def && def.pattern instanceof RegExp && /[ims]/.test(def.pattern.flags)) {
       throw new Error(`the flags of ${def.pattern} cannot be part of a pattern`);

@@ -36,6 +36,6 @@ export function clusterVariables<Schemas extends VariableSchemas>(
 }
 
 function missing(name: string): string {
-  const hint = 'a patch receives only the variables that its discoverVariablesExtension declares';
+  const hint = "a patch gets only the variables that it discovers, and a validator those of the class's last patch";
   return `variable ${formatPath([name])} is required and the request lacks it (${hint})`;
 }

@@ -1,0 +1,3 @@
+import { upgradeGate } from './gate.js';
+
+export default upgradeGate(() => new Date());
