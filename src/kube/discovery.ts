@@ -19,12 +19,21 @@ export class Discovery {
     this.known.set(`${kind.apiVersion} ${kind.kind}`, resource);
   }
 
+  /** Asks again next time, as after its CRD was deleted. */
+  forget(kind: Kind): void {
+    this.known.delete(`${kind.apiVersion} ${kind.kind}`);
+  }
+
+  /** What is known without asking. */
+  peek(kind: KindOf): Resource | undefined {
+    return kind.resource?.plural ? kind.resource : this.known.get(`${kind.apiVersion} ${kind.kind}`);
+  }
+
   /** Throws an `UnknownKindError` if the server does not serve the kind. */
   async resolve(kind: KindOf): Promise<Resource> {
-    if (kind.resource?.plural) return kind.resource;
-    const id = `${kind.apiVersion} ${kind.kind}`;
-    if (!this.known.has(id)) await this.refresh(kind.apiVersion);
-    const resource = this.known.get(id);
+    if (!this.peek(kind)) await this.refresh(kind.apiVersion);
+    else if (kind.resource?.plural) this.register(kind, kind.resource);
+    const resource = this.peek(kind);
     if (!resource) throw new UnknownKindError(`the API server does not serve ${kind.kind} in ${kind.apiVersion}`);
     return resource;
   }
