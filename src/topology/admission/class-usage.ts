@@ -1,24 +1,23 @@
-import type { Cluster, ClusterClass, Topology } from '../../api/index.js';
-import { definesHealthCheck, isAutoscaled, needsHealthCheckFromClass } from './machine-settings.js';
+import type { Cluster, ClusterClass } from '../../api/index.js';
 import {
-  findWorkerClass,
   WORKER_KINDS,
   type WorkerClass,
-  type WorkerGroup,
   type WorkerKind,
-  workerClassesOf,
-  workerClassPath,
-  workerGroupsOf,
-} from './parts.js';
+  type WorkerTopology,
+  workerClasses,
+  workerTopologies,
+} from '../worker-kinds.js';
+import { definesHealthCheck, isAutoscaled, needsHealthCheckFromClass } from './machine-settings.js';
+import { findWorkerClass, workerClassPath } from './parts.js';
 import { listNames, type Problems, quote } from './verdict.js';
 
 /** The Clusters among `clusters` that pass `test`, in words; undefined if there are none. */
 export function describeClusters(
   clusters: readonly Cluster[],
-  test: (topology: Topology) => boolean = () => true,
+  test: (cluster: Cluster) => boolean = () => true,
 ): string | undefined {
   const names = clusters
-    .filter(({ spec }) => spec.topology && test(spec.topology))
+    .filter(test)
     .map(({ metadata: { namespace, name } }) => (namespace ? `${namespace}/${name}` : name));
   return names.length > 0 ? listNames('Cluster', names) : undefined;
 }
@@ -27,8 +26,8 @@ export function describeClusters(
 export function* usageProblems(clusterClass: ClusterClass, old: ClusterClass, clusters: readonly Cluster[]): Problems {
   yield* unlistedVersionProblems(clusterClass, clusters);
   if (dropsHealthCheck(old.spec.controlPlane, clusterClass.spec.controlPlane)) {
-    const users = describeClusters(clusters, ({ controlPlane }) =>
-      needsHealthCheckFromClass(controlPlane?.healthCheck),
+    const users = describeClusters(clusters, ({ spec }) =>
+      needsHealthCheckFromClass(spec.topology?.controlPlane?.healthCheck),
     );
     if (users) yield { path: 'spec.controlPlane.healthCheck', message: `cannot be removed: it is enabled in ${users}` };
   }
@@ -39,7 +38,7 @@ function* unlistedVersionProblems({ spec }: ClusterClass, clusters: readonly Clu
   if (!spec.kubernetesVersions?.length) return;
   for (const version of new Set(clusters.flatMap((cluster) => cluster.spec.topology?.version ?? []))) {
     if (spec.kubernetesVersions.includes(version)) continue;
-    const users = describeClusters(clusters, (topology) => topology.version === version);
+    const users = describeClusters(clusters, (cluster) => cluster.spec.topology?.version === version);
     yield { path: 'spec.kubernetesVersions', message: `must list ${quote(version)}, the version of ${users}` };
   }
 }
@@ -50,11 +49,11 @@ function* workerUsageProblems(
   old: ClusterClass,
   clusters: readonly Cluster[],
 ): Problems {
-  const usersOf = ({ class: name }: WorkerClass, test: (group: WorkerGroup) => boolean) =>
-    describeClusters(clusters, (topology) =>
-      workerGroupsOf(topology, kind).some((group) => group.class === name && test(group)),
+  const usersOf = ({ class: name }: WorkerClass, test: (group: WorkerTopology) => boolean) =>
+    describeClusters(clusters, (cluster) =>
+      workerTopologies(cluster, kind).some((group) => group.class === name && test(group)),
     );
-  for (const before of workerClassesOf(old, kind)) {
+  for (const before of workerClasses(old, kind)) {
     const after = findWorkerClass(clusterClass, kind, before.class);
     const path = workerClassPath(kind, before.class);
     if (!after) {
@@ -65,8 +64,8 @@ function* workerUsageProblems(
       if (users) yield { path: `${path}.healthCheck`, message: `cannot be removed: it is enabled in ${users}` };
     }
   }
-  if (kind.kind !== 'MachineDeployment') return;
-  for (const worker of workerClassesOf(clusterClass, kind).filter(isAutoscaled)) {
+  if (kind.key !== 'machineDeployment') return;
+  for (const worker of workerClasses(clusterClass, kind).filter(isAutoscaled)) {
     const users = usersOf(worker, (group) => group.replicas !== undefined);
     const path = `${workerClassPath(kind, worker.class)}.metadata.annotations`;
     if (users) yield { path, message: `cannot hand replicas to the autoscaler while they are set in ${users}` };

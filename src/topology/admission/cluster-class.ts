@@ -3,11 +3,12 @@ import { messageOf } from '../error.js';
 import { type NameInputs, templatedName } from '../names.js';
 import { validateVariableDefinitions } from '../variables/index.js';
 import { compareVersions, formatVersion, tryParseVersion, type Version } from '../version.js';
+import { WORKER_KINDS, workerClasses } from '../worker-kinds.js';
 import { patchProblems } from './class-patches.js';
 import { describeClusters, usageProblems } from './class-usage.js';
 import { classCompatibilityProblems } from './compatibility.js';
 import { definesHealthCheck, healthCheckProblems, machineSettingsProblems } from './machine-settings.js';
-import { templateUsesOf, WORKER_KINDS, workerClassesOf, workerClassPath } from './parts.js';
+import { templateUsesOf, workerClassPath } from './parts.js';
 import { dnsSubdomain } from './syntax.js';
 import { type AdmissionGates, duplicateProblems, gateProblems, type Problems, quote, type Verdict } from './verdict.js';
 
@@ -62,7 +63,7 @@ function* partProblems(clusterClass: ClusterClass, gates: AdmissionGates | undef
     yield { path: 'spec.controlPlane.healthCheck', message };
   }
   for (const kind of WORKER_KINDS) {
-    const workers = workerClassesOf(clusterClass, kind);
+    const workers = workerClasses(clusterClass, kind);
     const names = workers.map((worker) => worker.class);
     yield* duplicateProblems(names, `spec.workers.${kind.list}`, 'class');
     for (const worker of workers) {

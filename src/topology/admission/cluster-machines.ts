@@ -1,5 +1,13 @@
-import type { ClusterClass, Topology } from '../../api/index.js';
+import type { Cluster, ClusterClass } from '../../api/index.js';
 import { suggest } from '../../schema/problem.js';
+import {
+  WORKER_KINDS,
+  type WorkerClass,
+  type WorkerKind,
+  type WorkerTopology,
+  workerClasses,
+  workerTopologies,
+} from '../worker-kinds.js';
 import {
   definesHealthCheck,
   healthCheckProblems,
@@ -7,36 +15,28 @@ import {
   machineSettingsProblems,
   needsHealthCheckFromClass,
 } from './machine-settings.js';
-import {
-  findWorkerClass,
-  WORKER_KINDS,
-  type WorkerClass,
-  type WorkerGroup,
-  type WorkerKind,
-  workerClassesOf,
-  workerGroupPath,
-  workerGroupsOf,
-} from './parts.js';
+import { findWorkerClass, workerGroupPath } from './parts.js';
 import { type AdmissionGates, duplicateProblems, type Problems, quote } from './verdict.js';
 
 /** Judges a topology's control plane and worker groups. Rules that need the class are skipped without it. */
 export function* machineProblems(
-  topology: Topology,
+  cluster: Cluster,
   clusterClass: ClusterClass | undefined,
   gates: AdmissionGates | undefined,
 ): Problems {
   const path = 'spec.topology.controlPlane';
-  yield* machineSettingsProblems(topology.controlPlane, path, gates);
+  const controlPlane = cluster.spec.topology?.controlPlane;
+  yield* machineSettingsProblems(controlPlane, path, gates);
   if (clusterClass) {
     const inClass = clusterClass.spec.controlPlane;
-    yield* healthOverrideProblems(topology.controlPlane?.healthCheck, inClass, path);
-    if (definesHealthCheck(topology.controlPlane?.healthCheck) && !inClass.machineInfrastructure) {
+    yield* healthOverrideProblems(controlPlane?.healthCheck, inClass, path);
+    if (definesHealthCheck(controlPlane?.healthCheck) && !inClass.machineInfrastructure) {
       const message = 'has no machines to check, as the class sets no spec.controlPlane.machineInfrastructure';
       yield { path: `${path}.healthCheck`, message };
     }
   }
   for (const kind of WORKER_KINDS) {
-    const groups = workerGroupsOf(topology, kind);
+    const groups = workerTopologies(cluster, kind);
     const names = groups.map(({ name }) => name);
     yield* duplicateProblems(names, `spec.topology.workers.${kind.list}`, 'name');
     for (const group of groups) {
@@ -46,24 +46,24 @@ export function* machineProblems(
   }
 }
 
-function* groupProblems(kind: WorkerKind, group: WorkerGroup, clusterClass: ClusterClass | undefined): Problems {
+function* groupProblems(kind: WorkerKind, group: WorkerTopology, clusterClass: ClusterClass | undefined): Problems {
   const path = workerGroupPath(kind, group.name);
   const inClass = clusterClass && findWorkerClass(clusterClass, kind, group.class);
-  if (kind.kind === 'MachineDeployment' && group.replicas !== undefined && [group, inClass].some(isAutoscaled)) {
+  if (kind.key === 'machineDeployment' && group.replicas !== undefined && [group, inClass].some(isAutoscaled)) {
     const holder = isAutoscaled(group) ? 'the group' : `its class ${quote(group.class)}`;
     yield { path: `${path}.replicas`, message: `must be left to the autoscaler, whose annotations are on ${holder}` };
   }
   if (!clusterClass) return;
   if (!inClass) {
-    const known = workerClassesOf(clusterClass, kind).map((each) => each.class);
-    const missing = `ClusterClass ${clusterClass.metadata.name} has no ${kind.kind} class ${quote(group.class)}`;
+    const known = workerClasses(clusterClass, kind).map((each) => each.class);
+    const missing = `ClusterClass ${clusterClass.metadata.name} has no ${kind.kind.kind} class ${quote(group.class)}`;
     yield { path: `${path}.class`, message: missing + suggest(group.class, known) };
   }
   yield* healthOverrideProblems(group.healthCheck, inClass, path);
 }
 
 function* healthOverrideProblems(
-  healthCheck: WorkerGroup['healthCheck'],
+  healthCheck: WorkerTopology['healthCheck'],
   inClass: Pick<WorkerClass, 'healthCheck'> | undefined,
   path: string,
 ): Problems {

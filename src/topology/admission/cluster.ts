@@ -55,7 +55,7 @@ function* topologyProblems(cluster: Cluster, topology: Topology, context: Cluste
     const message = `${quote(concurrency)} must be a whole number, 1 or more`;
     yield { path: `metadata.annotations[${annotations.upgradeConcurrency}]`, message };
   }
-  yield* machineProblems(topology, clusterClass, gates);
+  yield* machineProblems(cluster, clusterClass, gates);
   if (old) yield* updateProblems(cluster, old, context);
 }
 

@@ -1,6 +1,6 @@
 // The rules of the Cluster, ClusterClass and ExtensionConfig webhooks. The `validate` functions expect objects that
 // satisfy their schema, as the API server's do. Nothing here does I/O or changes its arguments.
-export { type ClassReference, classKeyOf, classReferenceOf, isClassReconciled } from './class-reference.js';
+export { classKeyOf, isClassReconciled } from './class-reference.js';
 export { type ClusterContext, validateCluster } from './cluster.js';
 export { type ClusterClassContext, validateClusterClass, validateClusterClassDeletion } from './cluster-class.js';
 export { defaultCluster } from './cluster-defaults.js';

@@ -1,7 +1,7 @@
 import type { MachineDeploymentRolloutStrategy, MachineTaint, TemplateMetadata } from '../../api/index.js';
 import { annotations } from '../../api/names.js';
 import { validateLabelsAndAnnotations } from '../../schema/metadata.js';
-import type { WorkerGroup } from './parts.js';
+import type { WorkerTopology } from '../worker-kinds.js';
 import { labelKey, parseInteger, syntaxProblems } from './syntax.js';
 import { type AdmissionGates, gateProblems, type Problems, quote } from './verdict.js';
 
@@ -13,7 +13,7 @@ interface MachineSettings {
   rollout?: { after?: string; strategy?: MachineDeploymentRolloutStrategy };
 }
 
-type HealthCheck = WorkerGroup['healthCheck'];
+type HealthCheck = WorkerTopology['healthCheck'];
 
 const MIN_NODE_STARTUP_SECONDS = 30;
 

@@ -1,6 +1,7 @@
 import type { ClusterClass, ClusterClassTemplateReference, PatchSelector } from '../../api/index.js';
 import { suggest } from '../../schema/problem.js';
-import { WORKER_KINDS, type WorkerKind, workerClassesOf } from './parts.js';
+import { matchesClassName } from '../patches/inline.js';
+import { WORKER_KINDS, type WorkerKind, workerClasses } from '../worker-kinds.js';
 import { labelKey } from './syntax.js';
 import { type Problems, quote } from './verdict.js';
 
@@ -17,8 +18,8 @@ export function* selectorProblems(selector: PatchSelector, clusterClass: Cluster
     findings.push(['controlPlane', templateMismatch(selector, refs)]);
   }
   for (const kind of WORKER_KINDS) {
-    for (const [at, name] of (match[`${kind.key}Class`]?.names ?? []).entries()) {
-      findings.push([`${kind.key}Class.names[${at}]`, workerMismatch(selector, clusterClass, kind, name)]);
+    for (const [at, name] of (match[kind.selector]?.names ?? []).entries()) {
+      findings.push([`${kind.selector}.names[${at}]`, workerMismatch(selector, clusterClass, kind, name)]);
     }
   }
   if (findings.length === 0) {
@@ -46,18 +47,13 @@ function workerMismatch(
   if (name.includes('*') && !(/^(?:\*[^*]*|[^*]*\*)$/.test(name) && labelKey.accepts(name.replace('*', 'x')))) {
     return `${quote(name)} must be a name with at most one "*", at its start or its end`;
   }
-  const classes = workerClassesOf(clusterClass, kind);
+  const classes = workerClasses(clusterClass, kind);
   const chosen = classes.filter((each) => matchesClassName(name, each.class));
   if (chosen.length === 0) {
     const known = classes.map((each) => each.class);
-    return `${quote(name)} matches no ${kind.kind} class${suggest(name, known)}`;
+    return `${quote(name)} matches no ${kind.kind.kind} class${suggest(name, known)}`;
   }
   const refs = chosen.flatMap(({ bootstrap, infrastructure }) => [bootstrap.templateRef, infrastructure.templateRef]);
   const mismatch = templateMismatch(selector, refs);
   return mismatch && `${quote(name)} ${mismatch}`;
-}
-
-function matchesClassName(pattern: string, name: string): boolean {
-  if (pattern.startsWith('*')) return name.endsWith(pattern.slice(1));
-  return pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
 }
