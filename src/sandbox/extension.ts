@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import { Agent, request } from 'undici';
+import { type ExtensionConfig, kinds } from '../api/index.js';
+import {
+  type ControlPlane,
+  freePort,
+  issueCertificate,
+  type ManagedProcess,
+  startProcess,
+  writeCertificate,
+} from '../testing/index.js';
+import { packagePath } from './controller.js';
+
+const name = 'node-settings';
+
+/** Starts the example extension, and returns it with the ExtensionConfig that registers it. */
+export async function startExampleExtension(
+  plane: ControlPlane,
+  signal: AbortSignal,
+): Promise<{ server: ManagedProcess; config: ExtensionConfig }> {
+  const port = await freePort();
+  const url = `https://127.0.0.1:${port}`;
+  const certificate = await issueCertificate(plane.authority, { hosts: ['127.0.0.1'] });
+  const certificateDirectory = await writeCertificate(join(plane.directory, name), certificate);
+  const args = [
+    packagePath(`dist/extensions/${name}/main.js`),
+    '--host=127.0.0.1',
+    `--port=${port}`,
+    `--cert-dir=${certificateDirectory}`,
+  ];
+  const server = startProcess(process.execPath, args, {
+    name: `the ${name} extension`,
+    logPath: join(plane.directory, `${name}.log`),
+  });
+  const dispatcher = new Agent({ connect: { ca: certificate.ca } });
+  try {
+    await server.waitUntilReady(
+      async () => (await request(`${url}/readyz`, { dispatcher })).statusCode === 200,
+      signal,
+    );
+  } finally {
+    await dispatcher.destroy();
+  }
+  const clientConfig = { url, caBundle: Buffer.from(certificate.ca).toString('base64') };
+  return { server, config: { ...kinds.extensionConfig, metadata: { name }, spec: { clientConfig } } };
+}

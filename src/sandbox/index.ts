@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { type KubeObject, kinds } from '../api/index.js';
+import { Client } from '../kube/index.js';
+import { type ControlPlane, type ManagedProcess, startControlPlane } from '../testing/index.js';
+import { attachController, packagePath } from './controller.js';
+import { isOfKind } from './crds.js';
+import { startExampleExtension } from './extension.js';
+import { applyManifest, checkVersions, installAllCrds } from './load.js';
+import { type Manifest, readManifests } from './manifests.js';
+import { settle } from './readiness.js';
+import { drawCluster } from './tree.js';
+
+export interface SandboxOptions {
+  /** Files or folders. Default: the example. */
+  files?: readonly string[];
+  exitWhenReady: boolean;
+  /** How long the Clusters get to become ready. */
+  timeoutMs: number;
+  /** Ends the sandbox. Before the Clusters are shown, that is a failure with the signal's reason. */
+  signal: AbortSignal;
+  onProgress(message: string): void;
+  print(text: string): void;
+}
+
+/** Each of these needs the one before it to be ready. */
+const stages = [kinds.extensionConfig, kinds.clusterClass, kinds.cluster];
+
+/** Past this, the next stage is applied anyway, so that its conditions can say what is wrong. */
+const stageTimeoutMs = 10_000;
+
+/** Runs a management cluster on loopback. When this returns or throws, nothing of it is left. */
+export async function runSandbox(options: SandboxOptions): Promise<void> {
+  const { onProgress, print } = options;
+  const manifests = readManifests(options.files ?? [packagePath('deploy/examples/sandbox')]);
+  checkVersions(manifests);
+  onProgress('Starting etcd and kube-apiserver');
+  const plane = await startControlPlane({ signal: options.signal, onProgress });
+  const children: ManagedProcess[] = [];
+  let client: Client | undefined;
+  let { signal } = options;
+  try {
+    onProgress('Installing CRDs');
+    const crds = await installAllCrds(plane, manifests);
+    onProgress('Starting the example extension and the controller');
+    const extension = await startExampleExtension(plane, signal);
+    children.push(extension.server);
+    const startController = await attachController(plane);
+    children.push(await startController([], signal));
+    signal = AbortSignal.any([signal, ...children.map(({ ended }) => ended)]);
+
+    onProgress(`Applying ${manifests.length} objects`);
+    client = (await Client.load({ kubeconfig: plane.kubeconfigPath, fieldManager: 'sandbox' })).withSignal(signal);
+    const applied = await applyInStages(
+      client,
+      [{ object: extension.config, source: 'the sandbox' }, ...manifests],
+      signal,
+    );
+    const obstacles = await settle(client, applied, {
+      timeoutMs: options.timeoutMs,
+      signal,
+      onObstacle: (line) => onProgress(`Waiting for ${line}`),
+    });
+    for (const cluster of applied.filter((object) => isOfKind(object, kinds.cluster))) {
+      print(`\n${(await drawCluster(client, crds, cluster)).join('\n')}`);
+    }
+    if (obstacles.length > 0) {
+      const report = [`not ready after ${options.timeoutMs / 1000} s:`, ...obstacles].join('\n  ');
+      if (options.exitWhenReady) throw new Error(report);
+      print(`\nStill ${report}`);
+    }
+    if (options.exitWhenReady) return;
+
+    print(instructions(plane));
+    if (!signal.aborted) await once(signal, 'abort');
+    if (!options.signal.aborted) throw signal.reason;
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    await Promise.all([client?.close(), ...children.map((child) => child.stop('SIGKILL'))]);
+    await plane.stop();
+  }
+}
+
+/** Applies everything but CRDs, and returns the objects whose readiness can be awaited. */
+async function applyInStages(
+  client: Client,
+  manifests: readonly Manifest[],
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const special = [kinds.customResourceDefinition, ...stages];
+  for (const manifest of manifests) {
+    if (!special.some((kind) => isOfKind(manifest.object, kind))) await applyManifest(client, manifest);
+  }
+  const applied: KubeObject[] = [];
+  for (const stage of stages) {
+    await settle(client, applied, { timeoutMs: stageTimeoutMs, signal });
+    for (const manifest of manifests) {
+      if (isOfKind(manifest.object, stage)) applied.push(await applyManifest(client, manifest));
+    }
+  }
+  return applied;
+}
+
+function instructions({ kubeconfigPath, directory }: ControlPlane): string {
+  return `
+Explore it from another terminal:
+
+  export KUBECONFIG='${kubeconfigPath.replaceAll("'", "'\\''")}'
+  kubectl get cluster-api --all-namespaces
+
+Logs are in ${directory}. Ctrl-C stops everything and removes that folder.`;
+}
