@@ -27,6 +27,26 @@ export function removeAt(root: object, path: KeyPath): void {
   if (isObject(parent)) delete parent[path.at(-1) as string];
 }
 
+/** A copy of `root` with one field set. All that is not above the field is shared. */
+export function withValueAt<T>(root: T, path: KeyPath, value: unknown): T {
+  const [key, ...rest] = path;
+  if (key === undefined) return value as T;
+  const copy: JsonObject = isObject(root) ? { ...root } : {};
+  setOwn(copy, key, withValueAt(getOwn(copy, key), rest, value) as Json);
+  return copy as T;
+}
+
+/** A copy of `root` without one field, and without the objects above it that this leaves empty. */
+export function withoutValueAt<T>(root: T, path: KeyPath): T {
+  const [key, ...rest] = path;
+  if (key === undefined || getAt(root, path) === undefined) return root;
+  const copy = { ...(root as JsonObject) };
+  const child = rest.length > 0 ? withoutValueAt(copy[key] as JsonObject, rest) : {};
+  if (Object.keys(child).length > 0) setOwn<Json>(copy, key, child);
+  else delete copy[key];
+  return copy as T;
+}
+
 /** Splits an RFC 6901 pointer into its unescaped tokens. */
 export function parsePointer(pointer: string): string[] {
   const tokens = pointer.split('/').slice(1);

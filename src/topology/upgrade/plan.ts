@@ -94,7 +94,9 @@ function checkWorkersFollow(route: string[], from: string, steps: string[]): voi
     }
     const unordered = compareVersions(parseVersion(step), parseVersion(previous)) === 'unordered';
     if (unordered && route.indexOf(step) < route.indexOf(previous)) {
-      throw new TopologyError(`the upgrade plan of the workers has ${step} after ${previous}, unlike the control plane`);
+      throw new TopologyError(
+        `the upgrade plan of the workers has ${step} after ${previous}, unlike the control plane`,
+      );
     }
     previous = step;
   }

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cluster, ClusterClass, ExtensionConfig, MachineDeployment, MachineSet } from '../api/index.js';
+import { kinds, labels } from '../api/names.js';
+import {
+  formatKey,
+  type Informer,
+  type InformerOptions,
+  type Kind,
+  type KubeObject,
+  type Manager,
+} from '../core/index.js';
+import { classRefOf } from '../topology/objects.js';
+import type { ControllerSettings } from './options.js';
+import { onlyLabels, slimMachine, slimMember, slimOwner } from './slim.js';
+
+/** Indexes Clusters by the key of their ClusterClass. */
+export const BY_CLASS = 'class';
+/** Indexes what belongs to a topology by the key of its Cluster. */
+export const BY_CLUSTER = 'cluster';
+
+export function clusterKeyOf({ metadata }: KubeObject): string | undefined {
+  const name = metadata.labels?.[labels.clusterName];
+  return name && metadata.labels?.[labels.owned] !== undefined ? `${metadata.namespace}/${name}` : undefined;
+}
+
+export function hasSeen(informer: Informer, resourceVersion: string | undefined): boolean {
+  return Number(informer.lastResourceVersion ?? 0) >= Number(resourceVersion);
+}
+
+/** The caches that the controllers and webhooks share. Each starts when it is first asked for. */
+export class Informers {
+  readonly #known = new Map<string, { informer: Informer; options: InformerOptions }>();
+
+  constructor(
+    private readonly manager: Manager,
+    private readonly settings: ControllerSettings,
+  ) {}
+
+  /** With a watch filter, only this shard's. Indexed `BY_CLASS`. */
+  get clusters(): Informer<Cluster> {
+    const { watchFilter } = this.settings;
+    const labelSelector = watchFilter ? { [labels.watchFilter]: watchFilter } : undefined;
+    return this.#shared<Cluster>(kinds.cluster, { labelSelector, transform: slimOwner }, (informer) =>
+      informer.addIndex(BY_CLASS, (cluster) => (cluster.spec?.topology ? formatKey(classRefOf(cluster)) : undefined)),
+    );
+  }
+
+  /** Whatever the watch filter, as a shard's Clusters may use any class. */
+  get clusterClasses(): Informer<ClusterClass> {
+    return this.#shared(kinds.clusterClass, { transform: slimOwner });
+  }
+
+  get extensionConfigs(): Informer<ExtensionConfig> {
+    return this.#shared(kinds.extensionConfig, { namespace: '', transform: slimOwner });
+  }
+
+  get machineDeployments(): Informer<MachineDeployment> {
+    return this.members(kinds.machineDeployment);
+  }
+
+  get machineSets(): Informer<MachineSet> {
+    return this.members(kinds.machineSet);
+  }
+
+  get namespaces(): Informer {
+    return this.#shared(kinds.namespace, { namespace: '', metadataOnly: true, transform: onlyLabels });
+  }
+
+  get crds(): Informer {
+    return this.#shared(kinds.customResourceDefinition, { namespace: '', metadataOnly: true, transform: onlyLabels });
+  }
+
+  /**
+   * The objects of a kind that topologies own, indexed `BY_CLUSTER`; for a kind of template also those of classes.
+   * They are slimmed, so patch them and never send one back whole.
+   */
+  members<T extends KubeObject = KubeObject>(kind: Kind): Informer<T> {
+    const options = {
+      labelSelector: kind.kind.endsWith('Template') ? undefined : labels.owned,
+      transform: kind.kind === kinds.machine.kind ? slimMachine : slimMember,
+    };
+    return this.#shared<T>(kind, options, (informer) => informer.addIndex(BY_CLUSTER, clusterKeyOf));
+  }
+
+  /** Resolves once every cache shows what the API server held when this was called, apart from deletions. */
+  async catchUp(signal: AbortSignal): Promise<void> {
+    const client = this.manager.client.withSignal(signal);
+    for (const { informer, options } of [...this.#known.values()]) {
+      if (!informer.hasSynced) continue;
+      const { namespace, labelSelector } = options;
+      for await (const { items } of client.pages(informer.kind, { namespace, labelSelector, metadataOnly: true })) {
+        while (!items.every(({ metadata }) => hasSeen(informer, metadata.resourceVersion)))
+          await sleep(50, undefined, { signal });
+      }
+    }
+  }
+
+  #shared<T extends KubeObject>(
+    { apiVersion, kind }: Kind,
+    own: InformerOptions,
+    prepare?: (informer: Informer<T>) => unknown,
+  ): Informer<T> {
+    const id = `${apiVersion}/${kind}`;
+    const known = this.#known.get(id);
+    if (known) return known.informer as Informer<T>;
+    const options = { namespace: this.settings.namespace, ...own };
+    const informer = this.manager.cache.informer({ apiVersion, kind }, options);
+    prepare?.(informer as Informer<T>);
+    this.#known.set(id, { informer, options });
+    return informer as Informer<T>;
+  }
+}

@@ -1,0 +1,130 @@
+import { labels } from '../../api/names.js';
+import { getAt, type KeyPath, withValueAt } from '../../json/index.js';
+import type { KubeObject } from '../../kube/object.js';
+import { type Contract, groupOf, machineSpecPath, refTo } from '../contract.js';
+import { type StringMap, topologyOf, unlessEmpty } from '../objects.js';
+import { CONTROL_PLANE, CONTROL_PLANE_MACHINES } from '../roles.js';
+import type { DesiredContext } from './context.js';
+import { copyTemplate, instantiate, ownedLabels } from './from-template.js';
+import { builtinMetadata, type Group, type Piece } from './group.js';
+import { desiredHealthCheck } from './health-check.js';
+
+const TIMEOUTS = ['nodeDrainTimeout', 'nodeVolumeDetachTimeout', 'nodeDeletionTimeout'] as const;
+const MACHINE_METADATA = ['spec', 'machineTemplate', 'metadata'];
+
+function timeoutPath(contract: Contract, timeout: string): KeyPath {
+  return [...machineSpecPath(contract), ...(contract === 'v1beta1' ? [timeout] : ['deletion', `${timeout}Seconds`])];
+}
+
+/** The fields of a control plane that its machines take on in place, under either contract. */
+export const MACHINE_SETTINGS: readonly KeyPath[] = [
+  MACHINE_METADATA,
+  ...(['v1beta1', 'v1beta2'] as const).flatMap((contract) => [
+    [...machineSpecPath(contract), 'readinessGates'],
+    [...machineSpecPath(contract), 'taints'],
+    ...TIMEOUTS.map((timeout) => timeoutPath(contract, timeout)),
+  ]),
+];
+
+/** The fields of a control plane that belong to the topology controller. */
+export const RESERVED_CONTROL_PLANE_FIELDS: readonly KeyPath[] = [
+  ...MACHINE_SETTINGS,
+  [...machineSpecPath('v1beta1'), 'infrastructureRef'],
+  [...machineSpecPath('v1beta2'), 'infrastructureRef'],
+  ['spec', 'replicas'],
+  ['spec', 'version'],
+  ['spec', 'rollout', 'after'],
+];
+
+/** Seconds as Go prints a duration. */
+function goDuration(total: number): string {
+  const [hours, minutes, seconds] = [Math.floor(total / 3600), Math.floor(total / 60) % 60, total % 60];
+  return `${hours ? `${hours}h` : ''}${hours || minutes ? `${minutes}m` : ''}${seconds}s`;
+}
+
+/** Go writes times in UTC and in whole seconds. */
+export function goTime(time: string | undefined): string | undefined {
+  const parsed = new Date(time ?? '');
+  return Number.isNaN(parsed.getTime()) ? time : parsed.toISOString().replace(/\.\d+Z$/, 'Z');
+}
+
+function machineRef(context: DesiredContext, { object, refPath }: Piece): object {
+  const { blueprint, current } = context.snapshot;
+  if (blueprint.contract !== 'v1beta1') return refTo(object);
+  // The provider may move the reference on to a newer version, and writing the class's back would fight it.
+  const live = getAt(current.objects.get(CONTROL_PLANE), [...refPath, 'apiVersion']);
+  const apiVersion =
+    typeof live === 'string' && groupOf(live) === groupOf(object.apiVersion) ? live : object.apiVersion;
+  return { apiVersion, kind: object.kind, namespace: object.metadata.namespace, name: object.metadata.name };
+}
+
+export function desiredControlPlane(context: DesiredContext, version: string): Group {
+  const { cluster, blueprint } = context.snapshot;
+  const { contract } = blueprint;
+  const fromClass = blueprint.clusterClass.spec.controlPlane;
+  const fromTopology = topologyOf(cluster).controlPlane ?? {};
+  const role = CONTROL_PLANE;
+  const prefix = `${cluster.metadata.name}-`;
+  const template = context.template(role);
+  const name = context.mainName(role, prefix, fromClass.naming);
+  const metadata = {
+    labels: { ...fromClass.metadata?.labels, ...fromTopology.metadata?.labels, ...ownedLabels(cluster) },
+    annotations: { ...fromClass.metadata?.annotations, ...fromTopology.metadata?.annotations },
+  };
+  let main: KubeObject = instantiate({ cluster, template, name, ...metadata });
+  const set = (path: KeyPath, value: unknown): void => {
+    if (value !== undefined) main = withValueAt(main, path, value);
+  };
+
+  let machines: Piece | undefined;
+  if (blueprint.templates.has(CONTROL_PLANE_MACHINES)) {
+    const source = context.template(CONTROL_PLANE_MACHINES);
+    const object = copyTemplate({ cluster, template: source, name: context.partName(CONTROL_PLANE_MACHINES, prefix) });
+    const refPath = [...machineSpecPath(contract), 'infrastructureRef'];
+    machines = { role: CONTROL_PLANE_MACHINES, object, template: source, form: 'template', refPath };
+    set(refPath, machineRef(context, machines));
+    const own = (getAt(main, MACHINE_METADATA) ?? {}) as { labels?: StringMap; annotations?: StringMap };
+    set(MACHINE_METADATA, {
+      ...own,
+      labels: { ...own.labels, ...metadata.labels },
+      annotations: unlessEmpty({ ...own.annotations, ...metadata.annotations }),
+    });
+  }
+  set(['spec', 'version'], version);
+  set(['spec', 'replicas'], fromTopology.replicas);
+  set(['spec', 'rollout', 'after'], goTime(fromTopology.rollout?.after));
+  for (const field of ['readinessGates', 'taints'] as const) {
+    set([...machineSpecPath(contract), field], fromTopology[field] ?? fromClass[field]);
+  }
+  for (const timeout of TIMEOUTS) {
+    const seconds = fromTopology.deletion?.[`${timeout}Seconds`] ?? fromClass.deletion?.[`${timeout}Seconds`];
+    if (seconds !== undefined)
+      set(timeoutPath(contract, timeout), contract === 'v1beta1' ? goDuration(seconds) : seconds);
+  }
+
+  const checked = { name, matchLabels: { [labels.controlPlane]: '' } };
+  return {
+    role,
+    main,
+    mainPiece: {
+      role,
+      template,
+      form: 'object',
+      refPath: ['spec', 'controlPlaneRef'],
+      reserved: RESERVED_CONTROL_PLANE_FIELDS,
+    },
+    parts: machines ? [machines] : [],
+    partPrefix: prefix,
+    healthCheck: machines && desiredHealthCheck(cluster, checked, fromTopology.healthCheck, fromClass.healthCheck),
+    overrides: fromTopology.variables?.overrides ?? [],
+    builtins: {
+      controlPlane: {
+        version,
+        metadata: builtinMetadata(main),
+        name,
+        ...(fromTopology.replicas !== undefined && { replicas: fromTopology.replicas }),
+        ...(machines && { machineTemplate: { infrastructureRef: { name: machines.object.metadata.name } } }),
+      },
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import type { ExtensionCaller } from '../../api/hooks/index.js';
+import type { Cluster, ClusterClass, ClusterClassPatch } from '../../api/index.js';
+import type { Group } from '../desired/group.js';
+import { TopologyError, within } from '../error.js';
+import { applyExternal, requestItem } from './external.js';
+import { applyInline } from './inline.js';
+import { itemsOf, resultOf } from './items.js';
+import type { PatchObserver } from './trace.js';
+import { Scope } from './variables.js';
+
+export interface PatchOptions {
+  extensions?: ExtensionCaller;
+  observer?: PatchObserver;
+}
+
+function required(extensions: ExtensionCaller | undefined): ExtensionCaller {
+  if (!extensions) throw new TopologyError('it calls an extension, but the RuntimeSDK gate is off');
+  return extensions;
+}
+
+/** Runs the class's patches in order, then its validations, and gives the groups with their patched objects. */
+export async function applyPatches(
+  cluster: Cluster,
+  clusterClass: ClusterClass,
+  groups: Group[],
+  { extensions, observer }: PatchOptions,
+): Promise<Group[]> {
+  const patches = clusterClass.spec.patches ?? [];
+  if (patches.length === 0) return groups;
+  const items = itemsOf(cluster, groups);
+  const inline = new Scope(cluster, clusterClass, 'inline');
+  const named = ({ name }: ClusterClassPatch): string => `patch ${JSON.stringify(name)}`;
+
+  let scope = inline;
+  for (const [index, patch] of patches.entries()) {
+    scope = patch.external ? new Scope(cluster, clusterClass, patch.name) : inline;
+    try {
+      if (patch.definitions?.length) applyInline(patch, index, items, scope, observer);
+      else if (patch.external?.generatePatchesExtension) {
+        await applyExternal(patch.external, index, items, scope, required(extensions), observer);
+      } else throw new TopologyError('it has neither definitions nor external.generatePatchesExtension');
+    } catch (error) {
+      throw within(named(patch), error);
+    }
+  }
+
+  // As in Cluster API, every validation gets the variables of the last patch, not those of its own.
+  for (const patch of patches) {
+    const { validateTopologyExtension: handler, settings } = patch.external ?? {};
+    if (!handler) continue;
+    try {
+      const sent = items.map((item) => requestItem(item, scope));
+      await required(extensions).call('ValidateTopology', handler, { settings, variables: scope.global, items: sent });
+    } catch (error) {
+      throw within(named(patch), error);
+    }
+  }
+
+  const results = new Map(items.map((item) => [item.piece.role, resultOf(item)]));
+  return groups.map((group) => ({
+    ...group,
+    main: results.get(group.role) ?? group.main,
+    parts: group.parts.map((part) => ({ ...part, object: results.get(part.role) ?? part.object })),
+  }));
+}
