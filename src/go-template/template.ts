@@ -10,6 +10,7 @@ import { fromData, toData } from './runtime/values.js';
 import { parse } from './syntax/parser.js';
 
 export { TemplateError } from './error.js';
+export { inspectTemplate, type TemplateUsage } from './inspect.js';
 
 /** Gets JSON values and returns one. */
 export type HostFunction = (...args: never[]) => unknown;

@@ -32,6 +32,10 @@ function foldIntegers(combine: (left: bigint, right: bigint) => bigint): GoFunct
   );
 }
 
+function extreme(beats: (candidate: bigint, best: bigint) => boolean): GoFunction {
+  return foldIntegers((best, candidate) => (beats(candidate, best) ? candidate : best));
+}
+
 function pairOfIntegers(combine: (left: bigint, right: bigint) => bigint): GoFunction {
   return fixed(['any', 'any'], (left, right) => int64(combine(toInteger(left), toInteger(right))));
 }
@@ -99,7 +103,7 @@ function sequence(bounds: readonly bigint[], budget: Budget): string {
   return progression(start, BigInt.asIntN(64, end + direction), step, budget).join(' ');
 }
 
-const max = foldIntegers((left, right) => (right > left ? right : left));
+const max = extreme((candidate, best) => candidate > best);
 
 export const NUMBER_FUNCTIONS: FunctionTable = {
   int: fixed(['any'], toInteger),
@@ -118,7 +122,7 @@ export const NUMBER_FUNCTIONS: FunctionTable = {
   mul: foldIntegers((left, right) => left * right),
   max,
   biggest: max,
-  min: foldIntegers((left, right) => (right < left ? right : left)),
+  min: extreme((candidate, best) => candidate < best),
   addf: variadic([], 'any', (values, budget) => calculate([0, ...values], add, budget)),
   add1f: fixed(['any'], (value, budget) => calculate([value, 1], add, budget)),
   subf: foldDecimals((left, [units, exponent]) => add(left, [-units, exponent])),

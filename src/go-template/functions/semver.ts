@@ -106,7 +106,7 @@ export class Version extends Struct {
 
 const PATTERN = String.raw`v?[\dxX*|]+(?:\.[\dxX*|]+){0,2}(?:-${IDENTIFIERS})?(?:\+${IDENTIFIERS})?`;
 const GAP = String.raw`[ \t\n\f\r]`;
-const OPERATOR = String.raw`!=|>=|=>|<=|=<|~>|[=<>~^]|`;
+const OPERATOR = '!=|>=|=>|<=|=<|~>|[=<>~^]|';
 const HYPHEN_RANGE = new RegExp(`${GAP}*(${PATTERN})${GAP}+-${GAP}+(${PATTERN})${GAP}*`, 'g');
 const CONDITION = new RegExp(`(?:^|(?<=${GAP})|(?<=[^]),|${GAP})${GAP}*(${OPERATOR})${GAP}*(${PATTERN})`, 'gy');
 

@@ -1,4 +1,7 @@
 import type { FunctionTable } from '../runtime/signature.js';
+import { CERTIFICATE_FUNCTIONS } from './certificates.js';
+import { CRYPTO_FUNCTIONS } from './crypto.js';
+import { DATE_FUNCTIONS } from './dates.js';
 import { DICT_FUNCTIONS, FALLIBLE_DICT_FUNCTIONS } from './dicts.js';
 import { ENCODING_FUNCTIONS } from './encodings.js';
 import { GENERAL_FUNCTIONS } from './general.js';
@@ -23,6 +26,9 @@ function withAliases(prefix: string, table: FunctionTable): FunctionTable {
 /** The hermetic functions of sprig 3. */
 export const SPRIG: FunctionTable = {
   ...CASE_FUNCTIONS,
+  ...CERTIFICATE_FUNCTIONS,
+  ...CRYPTO_FUNCTIONS,
+  ...DATE_FUNCTIONS,
   ...DICT_FUNCTIONS,
   ...ENCODING_FUNCTIONS,
   ...GENERAL_FUNCTIONS,

@@ -19,7 +19,7 @@ function trimWhile(text: Bytes, isTrimmed: (char: string) => boolean): Bytes {
 function repeat(count: number, text: Bytes): Bytes {
   if (count < 0) fault('the count is negative');
   checkBytes(count * text.length);
-  return text && text.repeat(count);
+  return text === '' ? text : text.repeat(count);
 }
 
 function replace(old: Bytes, replacement: Bytes, text: Bytes): Bytes {

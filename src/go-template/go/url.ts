@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { fault } from '../error.js';
 import { hex } from './quote.js';
 import type { Bytes } from './utf8.js';
@@ -51,8 +50,7 @@ function parseHost(written: Bytes, scheme: Bytes): Bytes {
   if (written.includes('[')) {
     const [, inside = ''] = /^\[([^[]*)\](?::\d*)?$/.exec(written) ?? invalid('host');
     const [address, zone] = cut(percentDecode(inside), '%');
-    const net: typeof import('node:net') = createRequire(import.meta.url)('node:net');
-    if (!net.isIPv6(address) || zone === '') invalid('host');
+    if (!process.getBuiltinModule('node:net').isIPv6(address) || zone === '') invalid('host');
   } else {
     const colon = scheme === 'http' || scheme === 'https' ? written.indexOf(':') : written.lastIndexOf(':');
     if (colon !== -1 && /\D/.test(written.slice(colon + 1))) invalid('port');

@@ -4,7 +4,7 @@ import { type Bytes, toBytes } from '../go/utf8.js';
 import { Complex } from '../runtime/values.js';
 import type { Literal } from './ast.js';
 
-const PIECE = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[0-7]{3}|.)|[^]/gu;
+const PIECE = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[0-7]{3}|.)|./gsu;
 
 /** One character or escape. `\x` and octal escapes name a byte, not a character. */
 function readPiece(piece: string, mark: string): { code: number; isByte: boolean } | undefined {
