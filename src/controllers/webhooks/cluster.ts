@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Cluster, type ClusterClass, clusterSchema } from '../../api/index.js';
+import { type AdmissionContext, AdmissionDenied, type Cause, findCondition, SchemaError } from '../../core/index.js';
+import {
+  checkedVersionChange,
+  classKeyOf,
+  defaultCluster,
+  isClassReconciled,
+  validateCluster,
+} from '../../topology/admission/index.js';
+import type { ControllerContext } from '../context.js';
+import { hasPausedAnnotation } from '../scope.js';
+import { cachedReader, liveReader, type Reader } from './readers.js';
+import { upgradeStateReader } from './upgrade-state.js';
+import { answer } from './verdicts.js';
+
+/** A class that was applied just before its Cluster gets this long to publish its variables. */
+const CLASS_WAIT_MS = 2000;
+const CLASS_POLL_MS = 100;
+
+export async function admitDefaults(
+  context: ControllerContext,
+  cluster: Cluster,
+  admission: AdmissionContext<Cluster>,
+): Promise<Cluster> {
+  const { old, signal } = admission;
+  const key = classKeyOf(cluster);
+  const cached = key === undefined ? undefined : await cachedReader(context, signal).clusterClass(key);
+  let verdict = defaultUnchecked(cluster, cached, old);
+  if (key !== undefined && (verdict.problems.length > 0 || !cached || !isSettled(cached))) {
+    verdict = defaultUnchecked(cluster, await settledClass(liveReader(context, signal), key, signal), old);
+  }
+  if (verdict.problems.length > 0) throw new AdmissionDenied(answer(verdict, admission));
+  return verdict.cluster;
+}
+
+/** Defaulting runs before the API server has checked the schema, so a field may have any type. */
+function defaultUnchecked(cluster: Cluster, clusterClass: ClusterClass | undefined, old: Cluster | undefined) {
+  try {
+    return defaultCluster(cluster, { clusterClass, old });
+  } catch (error) {
+    const malformed = clusterSchema.safeParse(cluster).error;
+    throw malformed ? new SchemaError('the Cluster', malformed) : error;
+  }
+}
+
+/** Whether waiting is pointless: the class is ready, or its controller has tried this revision, or will not try. */
+function isSettled(clusterClass: ClusterClass): boolean {
+  const attempted = findCondition(clusterClass.status?.conditions, 'VariablesReady')?.observedGeneration;
+  return (
+    isClassReconciled(clusterClass) ||
+    attempted === clusterClass.metadata.generation ||
+    hasPausedAnnotation(clusterClass)
+  );
+}
+
+async function settledClass(reader: Reader, key: string, signal: AbortSignal): Promise<ClusterClass | undefined> {
+  const deadline = performance.now() + CLASS_WAIT_MS;
+  for (;;) {
+    const clusterClass = await reader.clusterClass(key);
+    if (!clusterClass || isSettled(clusterClass) || performance.now() >= deadline) return clusterClass;
+    await sleep(CLASS_POLL_MS, undefined, { signal });
+  }
+}
+
+export async function admitCluster(
+  context: ControllerContext,
+  cluster: Cluster,
+  admission: AdmissionContext<Cluster>,
+): Promise<Cause[]> {
+  const { old, signal } = admission;
+  const [key, oldKey] = [classKeyOf(cluster), old && classKeyOf(old)];
+  const readState = old && checkedVersionChange(cluster, old) && upgradeStateReader(context, old, signal);
+  const judge = async (reader: Reader) => {
+    const clusterClass = key === undefined ? undefined : await reader.clusterClass(key);
+    const oldClass = oldKey === undefined || oldKey === key ? undefined : await reader.clusterClass(oldKey);
+    const upgradeState = await readState?.(reader);
+    const gates = context.options.featureGates;
+    return { clusterClass, ...validateCluster(cluster, { clusterClass, old, oldClass, upgradeState, gates }) };
+  };
+  const first = await judge(cachedReader(context, signal));
+  const isSure = first.problems.length === 0 && (!key || (first.clusterClass && isClassReconciled(first.clusterClass)));
+  return answer(isSure ? first : await judge(liveReader(context, signal)), admission);
+}

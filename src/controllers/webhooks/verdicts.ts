@@ -1,0 +1,8 @@
+import type { AdmissionContext, Cause } from '../../core/index.js';
+import type { Verdict } from '../../topology/admission/index.js';
+
+/** Passes the warnings on to the user, and gives the problems as the causes of a refusal. */
+export function answer({ problems, warnings }: Verdict, admission: Pick<AdmissionContext<unknown>, 'warn'>): Cause[] {
+  for (const warning of warnings) admission.warn(warning);
+  return problems.map(({ path, message }) => ({ field: path, message }));
+}
