@@ -39,7 +39,7 @@ export class Informers {
   /** With a watch filter, only this shard's. Indexed `BY_CLASS`. */
   get clusters(): Informer<Cluster> {
     const { watchFilter } = this.settings;
-    const labelSelector = watchFilter ? { [labels.watchFilter]: watchFilter } : undefined;
+    const labelSelector = watchFilter ? `${labels.watchFilter}=${watchFilter}` : undefined;
     return this.#shared<Cluster>(kinds.cluster, { labelSelector, transform: slimOwner }, (informer) =>
       informer.addIndex(BY_CLASS, (cluster) => (cluster.spec?.topology ? formatKey(classRefOf(cluster)) : undefined)),
     );

@@ -34,6 +34,8 @@ export interface ControllerSettings {
   classConcurrency: number;
   extensionConfigConcurrency: number;
   featureGates: FeatureGates;
+  /** Whether other replicas may have led before this one. */
+  leaderElection?: boolean;
   extensionClientCertificate?: { certFile: string; keyFile: string };
 }
 

@@ -1,0 +1,56 @@
+import type { Cluster } from '../../api/index.js';
+import { kinds } from '../../api/names.js';
+import { type Informer, type Kind, type KubeObject, keyOf, type ReconcileContext } from '../../core/index.js';
+import type { ObjectRef, ObjectSource } from '../../topology/snapshot/source.js';
+import type { ControllerContext } from '../context.js';
+import { BY_CLUSTER } from '../informers.js';
+import { kubeletVersions } from '../workload-nodes.js';
+import type { OwnWrites } from './own-writes.js';
+import type { Patience } from './patience.js';
+
+export interface SourceParts {
+  context: ControllerContext;
+  patience: Patience;
+  /** The listed cache of a kind, whose changes reach the controller. */
+  watched(kind: Kind, signal: AbortSignal): Informer | Promise<Informer>;
+}
+
+/** Reads one Cluster's objects from the caches and its own writes. Only a miss is checked with the API server. */
+export class CachedSource implements ObjectSource {
+  constructor(
+    private readonly parts: SourceParts,
+    private readonly pass: ReconcileContext,
+    private readonly namespace: string | undefined,
+    private readonly writes: OwnWrites,
+  ) {}
+
+  async get({ apiVersion, kind: kindName, namespace, name }: ObjectRef): Promise<KubeObject | undefined> {
+    const kind = { apiVersion, kind: kindName };
+    const isClass = kindName === kinds.clusterClass.kind;
+    const informer = isClass
+      ? this.parts.context.informers.clusterClasses
+      : await this.parts.watched(kind, this.pass.signal);
+    const written = namespace === this.namespace ? this.writes.get(kind, name) : undefined;
+    return written ?? informer.get({ namespace, name }) ?? this.pass.client.find(kind, { namespace, name });
+  }
+
+  async listOwned(kind: Kind, cluster: Cluster): Promise<readonly KubeObject[]> {
+    if (kind.kind === kinds.machinePool.kind && !this.parts.context.options.featureGates.MachinePool) return [];
+    const informer = await this.parts.watched(kind, this.pass.signal);
+    return this.writes.over(kind, informer.byIndex(BY_CLUSTER, keyOf(cluster)));
+  }
+
+  contractOf(kind: Kind) {
+    return this.parts.context.providerKinds.contractOf(kind);
+  }
+
+  apiVersionOf(group: string, kind: string) {
+    return this.parts.context.providerKinds.apiVersionOf(group, kind);
+  }
+
+  kubeletVersions(cluster: Cluster) {
+    return this.parts.patience.waitFor(keyOf(cluster), this.pass.detach, () =>
+      kubeletVersions(this.pass.client, cluster),
+    );
+  }
+}

@@ -1,0 +1,74 @@
+import type { Cluster, V1Beta1Condition } from '../../api/index.js';
+import { findCondition, isConflict, withCondition } from '../../core/index.js';
+import { equal, type JsonObject } from '../../json/index.js';
+import { type Outcome, TOPOLOGY_RECONCILED } from '../../topology/condition.js';
+import type { UpgradePlan } from '../../topology/upgrade/plan.js';
+import type { Writer } from './writer.js';
+
+const MAX_ATTEMPTS = 5;
+
+function withV1Beta1Condition(
+  conditions: V1Beta1Condition[] = [],
+  { status, reason, message }: Outcome,
+): V1Beta1Condition[] {
+  const old = conditions.find(({ type }) => type === TOPOLOGY_RECONCILED);
+  const failed = reason === 'ReconcileFailed';
+  const details =
+    status === 'True'
+      ? {}
+      : { severity: failed ? 'Error' : 'Info', reason: failed ? 'TopologyReconcileFailed' : reason, message };
+  const lastTransitionTime =
+    old?.status === status ? old.lastTransitionTime : `${new Date().toISOString().slice(0, 19)}Z`;
+  const next = { type: TOPOLOGY_RECONCILED, status, ...details, lastTransitionTime };
+  return old ? conditions.map((condition) => (condition === old ? next : condition)) : [...conditions, next];
+}
+
+/** The parts of the status that an older or newer CRD may lack, as they are to be and as they are. */
+function optionalParts({ status }: Cluster, outcome: Outcome, plan: UpgradePlan | undefined) {
+  const old = status?.deprecated?.v1beta1?.conditions;
+  const conditions = withV1Beta1Condition(old, outcome);
+  const parts = [
+    { field: 'deprecated', differs: !equal(old, conditions), value: { v1beta1: { conditions } } as unknown },
+  ];
+  for (const field of plan ? (['controlPlane', 'workers'] as const) : []) {
+    const upgradePlan = plan?.[field].length ? plan[field].map((version) => ({ version })) : null;
+    parts.push({ field, differs: !equal(status?.[field]?.upgradePlan ?? null, upgradePlan), value: { upgradePlan } });
+  }
+  return parts.filter(({ differs }) => differs);
+}
+
+/** Keeps `TopologyReconciled` and the upgrade plan in Clusters' status. */
+export class StatusReporter {
+  /** Fields that the API server dropped when last written. They are sent along, but are no reason to write. */
+  readonly #dropped = new Set<string>();
+
+  /** `generation` is the one that the pass worked from. Tells whether the condition's reason or message changed. */
+  async report(
+    writer: Writer,
+    generation: number | undefined,
+    outcome: Outcome,
+    plan: UpgradePlan | undefined,
+  ): Promise<boolean> {
+    for (let attempt = 1; ; attempt++) {
+      const { cluster } = writer;
+      const old = cluster.status?.conditions;
+      const conditions = withCondition(old, { type: TOPOLOGY_RECONCILED, ...outcome, observedGeneration: generation });
+      const parts = optionalParts(cluster, outcome, plan);
+      if (equal(old, conditions) && parts.every(({ field }) => this.#dropped.has(field))) return false;
+      const status = { conditions, ...Object.fromEntries(parts.map(({ field, value }) => [field, value])) };
+      // The lists of conditions are shared with other controllers and a merge patch replaces them whole.
+      const { uid, resourceVersion } = cluster.metadata;
+      try {
+        await writer.patchCluster({ metadata: { uid, resourceVersion }, status } as unknown as JsonObject, 'status');
+      } catch (error) {
+        if (!isConflict(error) || attempt === MAX_ATTEMPTS) throw error;
+        await writer.resolveDoubts();
+        continue;
+      }
+      const missing = optionalParts(writer.cluster, outcome, plan).map(({ field }) => field);
+      for (const { field } of parts) this.#dropped[missing.includes(field) ? 'add' : 'delete'](field);
+      const before = findCondition(old, TOPOLOGY_RECONCILED);
+      return before?.reason !== outcome.reason || before.message !== outcome.message;
+    }
+  }
+}

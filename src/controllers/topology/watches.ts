@@ -1,0 +1,147 @@
+import type { Cluster, ClusterClass } from '../../api/index.js';
+import { kinds } from '../../api/names.js';
+import {
+  type Controller,
+  type Informer,
+  type InformerEvent,
+  type Kind,
+  type KubeObject,
+  keyOf,
+  Priority,
+} from '../../core/index.js';
+import { isClassObserved } from '../../topology/snapshot/snapshot.js';
+import { WORKER_KINDS, WORKER_PARTS, workerClasses } from '../../topology/worker-kinds.js';
+import type { ControllerContext } from '../context.js';
+import { BY_CLASS, clusterKeyOf } from '../informers.js';
+import { type ClusterMemory, idOf } from './memory.js';
+import * as relevance from './relevance.js';
+
+/** How long a changed ClusterClass may stay unreconciled before its Clusters say so. */
+export const CLASS_GRACE_MS = 3000;
+
+function usesTemplate(clusterClass: ClusterClass, { kind, metadata }: KubeObject): boolean {
+  const { infrastructure, controlPlane } = clusterClass.spec;
+  const workers = WORKER_KINDS.flatMap((workerKind) => workerClasses(clusterClass, workerKind));
+  const holders = [
+    infrastructure,
+    controlPlane,
+    controlPlane.machineInfrastructure,
+    ...workers.flatMap((worker) => WORKER_PARTS.map((part) => worker[part])),
+  ];
+  return holders.some((holder) => holder?.templateRef.kind === kind && holder.templateRef.name === metadata.name);
+}
+
+/**
+ * Turns events into passes. A change to one Cluster goes before a change that reaches many, and the controller's own
+ * writes cause none: a pass knows when it needs another.
+ */
+export class Watches {
+  readonly #watched = new Map<string, Informer>();
+
+  constructor(
+    private readonly context: ControllerContext,
+    private readonly controller: Controller,
+    private readonly memories: ReadonlyMap<string, ClusterMemory>,
+  ) {
+    const { informers, options } = context;
+    controller.for(informers.clusters, { when: (event) => this.#isClusterNews(event) });
+    this.#listen(informers.clusterClasses, (event) => this.#onClass(event));
+    if (options.featureGates.RuntimeSDK) this.#listen(informers.extensionConfigs, (event) => this.#onExtension(event));
+    const pools = options.featureGates.MachinePool ? [kinds.machinePool] : [];
+    for (const kind of [kinds.machineDeployment, kinds.machineHealthCheck, ...pools])
+      this.#watch(informers.members(kind));
+    this.#watch(informers.members(kinds.machine), (event) => this.#onMachine(event));
+    this.#watch(informers.machineSets, () => {});
+  }
+
+  /** The listed cache of a kind, which is watched from now on. */
+  readonly watched = (kind: Kind, signal: AbortSignal): Informer | Promise<Informer> => {
+    const known = this.#watched.get(`${kind.apiVersion}/${kind.kind}`);
+    return known ?? this.context.providerKinds.informer(kind, signal).then((informer) => this.#watch(informer));
+  };
+
+  #watch(informer: Informer, handle = (event: InformerEvent<KubeObject>) => this.#onMember(event)): Informer {
+    const id = `${informer.kind.apiVersion}/${informer.kind.kind}`;
+    if (!this.#watched.has(id)) this.#listen(informer, handle);
+    this.#watched.set(id, informer);
+    return informer;
+  }
+
+  /** Every Cluster gets a pass at the start, and a pass waits for its caches, so the first list is no news. */
+  #listen<T extends KubeObject>(informer: Informer<T>, handle: (event: InformerEvent<T>) => void): void {
+    const when = (event: InformerEvent<T>): boolean => {
+      if (!event.initial) handle(event);
+      return false;
+    };
+    this.controller.watches(informer, () => undefined, { when });
+  }
+
+  #isClusterNews({ type, object, old }: InformerEvent<Cluster>): boolean {
+    const memory = this.memories.get(keyOf(object));
+    memory?.writes.prune();
+    if (type !== 'update') return !!(object.spec?.topology || memory);
+    return relevance.clusterChanged(old, object) && !memory?.echoes.delete(relevance.clusterEcho(object));
+  }
+
+  #enqueueUsers(clusterClass: ClusterClass): void {
+    for (const cluster of this.context.informers.clusters.byIndex(BY_CLASS, keyOf(clusterClass))) {
+      this.controller.enqueue(cluster.metadata, { priority: Priority.low });
+    }
+  }
+
+  #onClass({ type, object, old }: InformerEvent<ClusterClass>): void {
+    if (old && !relevance.classChanged(old, object)) return;
+    if (type === 'delete' || isClassObserved(object)) {
+      this.#enqueueUsers(object);
+      return;
+    }
+    const check = (): void => {
+      const latest = this.context.informers.clusterClasses.get(object.metadata);
+      if (latest && !isClassObserved(latest)) this.#enqueueUsers(latest);
+    };
+    setTimeout(check, CLASS_GRACE_MS).unref();
+  }
+
+  /** A Cluster that failed for want of an extension need not sit out its backoff. */
+  #onExtension({ object, old }: InformerEvent<KubeObject>): void {
+    if (old?.metadata.resourceVersion === object.metadata.resourceVersion) return;
+    for (const cluster of this.context.informers.clusters.list()) {
+      const failing = cluster.status?.conditions?.some(({ reason }) => reason === 'ReconcileFailed');
+      if (failing) this.controller.enqueue(cluster.metadata, { priority: Priority.low });
+    }
+  }
+
+  #onMachine({ object, old }: InformerEvent<KubeObject>): void {
+    const key = clusterKeyOf(object);
+    if (!key || (old && !relevance.machineChanged(old, object))) return;
+    // A pass learns from Machines only which deployments are upgrading.
+    const upgrading = relevance.upgradingDeployments(this.context.informers, key);
+    if (upgrading !== this.memories.get(key)?.upgrading) this.controller.enqueue(key);
+  }
+
+  #onMember({ type, object, old }: InformerEvent<KubeObject>): void {
+    const key = clusterKeyOf(object) ?? (old && clusterKeyOf(old));
+    if (!key) {
+      this.#onClassTemplate(object, old);
+      return;
+    }
+    const memory = this.memories.get(key);
+    memory?.writes.prune();
+    memory?.saw(object);
+    const retired = type !== 'add' && object.kind.endsWith('Template') && memory?.inUse?.has(idOf(object)) === false;
+    const applied = type !== 'delete' && (!old || relevance.memberEcho(old) !== relevance.memberEcho(object));
+    const echo = applied && !!memory?.echoes.delete(relevance.memberEcho(object));
+    if (retired) return;
+    const changed = old
+      ? relevance.progressChanged(old, object) || (!echo && relevance.appliedStateChanged(old, object))
+      : !echo;
+    if (changed) this.controller.enqueue(key);
+  }
+
+  #onClassTemplate(template: KubeObject, old: KubeObject | undefined): void {
+    if (old && !relevance.templateChanged(old, template)) return;
+    for (const clusterClass of this.context.informers.clusterClasses.list({ namespace: template.metadata.namespace })) {
+      if (usesTemplate(clusterClass, template)) this.#enqueueUsers(clusterClass);
+    }
+  }
+}
