@@ -48,6 +48,15 @@ export { Manager } from './manager/manager.js';
 export type { MetricsServerOptions } from './manager/metrics-server.js';
 export type { ManagerOptions } from './manager/options.js';
 export type { Metrics } from './metrics.js';
+export {
+  defineModel,
+  type Model,
+  type ModelOptions,
+  type ModelStatus,
+  type ObjectOf,
+  sharedCrd,
+} from './model/model.js';
+export { ModelController, type ModelControllerOptions, type ModelResult } from './model/model-controller.js';
 export { type ConditionUpdate, findCondition, withCondition } from './objects/conditions.js';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.js';
 export { controllerOf, isOwnedBy, withOwner } from './objects/owners.js';

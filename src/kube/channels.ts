@@ -63,6 +63,7 @@ export class Channels {
     return new Client(this.server.origin, {
       ...NO_TIMEOUTS,
       allowH2: true,
+      pingInterval: 0,
       pipelining: MAX_STREAMS,
       maxConcurrentStreams: MAX_STREAMS,
       connect: (options, callback) =>

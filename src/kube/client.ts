@@ -3,13 +3,13 @@ import { equal } from '../json/index.js';
 import type * as Api from './client-options.js';
 import { type Connection, type ConnectionSource, loadConnection } from './connection.js';
 import { Discovery } from './discovery.js';
-import { ApiError, isConflict, isNotFound, type Status } from './errors.js';
+import { ApiError, isConflict, isNotFound } from './errors.js';
 import type { RawResponse } from './exchange.js';
 import { checkObject, type KindOf, type ObjectKey, parseKey } from './kind.js';
 import { lineSplitter } from './lines.js';
 import type { KubeObject } from './object.js';
-import { formatSelector } from './selector.js';
 import { type RawRequest, type RequestObserver, Transport } from './transport.js';
+import { accept, contentType, escapeForYaml, parseEvent, selectors, withKind } from './wire.js';
 
 const MAX_EVENT_BYTES = 32 * 1024 * 1024;
 const MAX_CONFLICT_ATTEMPTS = 8;
@@ -242,42 +242,6 @@ export class Client {
   private call<T>(request: RawRequest, { signal = this.signal, timeoutMs }: Api.CallOptions): Promise<T> {
     return this.transport.json({ ...request, signal, timeoutMs });
   }
-}
-
-/** The server reads an apply body as YAML, which refuses or folds some characters that JSON leaves bare. */
-function escapeForYaml(json: string): string {
-  return json.replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
-function parseEvent<T>(line: string): Api.WatchEvent<T> | { type: 'ERROR'; object: Status } {
-  try {
-    return JSON.parse(line);
-  } catch {
-    // The parser's own message quotes the text, which may be a Secret's.
-    throw new Error('a watch event is not JSON');
-  }
-}
-
-function contentType(type: string) {
-  return { 'content-type': `application/${type}` };
-}
-
-function accept({ metadataOnly }: Api.GetOptions, as: string) {
-  return metadataOnly ? { accept: `application/json;as=${as};g=meta.k8s.io;v=v1` } : undefined;
-}
-
-function selectors({ labelSelector, fieldSelector }: Api.Selection) {
-  return { labelSelector: formatSelector(labelSelector), fieldSelector };
-}
-
-/** Items of built-in lists come without their kind, and metadata-only objects with another. */
-function withKind<T extends KubeObject>({ apiVersion, kind }: KindOf<T>, object: T): T {
-  object.apiVersion = apiVersion;
-  object.kind = kind;
-  return object;
 }
 
 function undefinedIfNotFound(error: unknown): undefined {

@@ -53,10 +53,12 @@ export function exchange(dispatcher: Dispatcher, request: Exchange): Promise<Raw
     signal?.addEventListener('abort', onAbort);
 
     dispatcher.dispatch(
-      // Not idempotent: undici must never send a request again by itself.
+      // Only an idempotent request may share an HTTP/2 connection; any other must never be sent twice.
       { method, path, headers, body, idempotent: stream !== undefined },
       {
         onRequestStart(controller) {
+          // After a GOAWAY undici opens a stream again, which would repeat events that were already delivered.
+          if (control) broken('the connection was closed by the server');
           control = controller;
           if (settled) controller.abort(new Error('abandoned'));
         },

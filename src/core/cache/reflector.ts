@@ -78,6 +78,8 @@ export class Reflector<T extends KubeObject> {
     const { client, clock } = this.context;
     const { resourceVersion } = this;
     let openedAt = Number.POSITIVE_INFINITY;
+    const wasHealthy = () =>
+      this.resourceVersion !== resourceVersion || clock.now() - openedAt >= SHORTEST_HEALTHY_WATCH_MS;
     const onOpen = () => {
       [openedAt, this.error] = [clock.now(), undefined];
     };
@@ -86,11 +88,9 @@ export class Reflector<T extends KubeObject> {
         this.receive(event),
       );
     } finally {
-      const lasted = clock.now() - openedAt >= SHORTEST_HEALTHY_WATCH_MS;
-      if (lasted || this.resourceVersion !== resourceVersion) this.failures = 0;
-      else openedAt = Number.NaN;
+      if (wasHealthy()) this.failures = 0;
     }
-    if (Number.isNaN(openedAt)) throw new Error('the watch ended at once');
+    if (!wasHealthy()) throw new Error('the watch ended at once');
   }
 
   private receive({ type, object }: WatchEvent<T>): void {
@@ -110,7 +110,7 @@ export class Reflector<T extends KubeObject> {
     this.failures += 1;
     const backoff = jitter(backoffMs(this.options.backoff ?? { baseMs: 200, maxMs: 30_000 }, this.failures));
     const waitMs =
-      error instanceof UnknownKindError
+      error instanceof UnknownKindError || refusal?.status === 404
         ? Math.min(backoff, LONGEST_WAIT_FOR_KIND_MS)
         : Math.max(backoff, Math.min(refusal?.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS));
     // One broken watch is routine; after that, say so ever more rarely.

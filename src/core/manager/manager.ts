@@ -1,11 +1,13 @@
 import { type Logger, pino } from 'pino';
 import { Registry } from 'prom-client';
-import { Client, type ClientOptions, type ConnectionSource, messageOf } from '../../kube/index.js';
+import { Client, type ClientOptions, type ConnectionSource, type KubeObject, messageOf } from '../../kube/index.js';
 import { Cache } from '../cache/cache.js';
 import { type Clock, systemClock, untilAborted } from '../clock.js';
 import { Controller, type ControllerHost, type ControllerOptions } from '../controller/controller.js';
 import { isDisabled, type Listener, listen } from '../http/listener.js';
 import { Metrics } from '../metrics.js';
+import type { Model } from '../model/model.js';
+import { ModelController, type ModelControllerOptions } from '../model/model-controller.js';
 import type { Runnable } from '../runnable.js';
 import { WebhookServer } from '../webhook/server.js';
 import { EventRecorder, type EventRecorderOptions } from './event-recorder.js';
@@ -15,7 +17,9 @@ import { LeaderElector } from './leader-election.js';
 import { meterRequests, serveMetrics } from './metrics-server.js';
 import type { ManagerOptions } from './options.js';
 
-const EVENT_FLUSH_MS = 2000;
+const EVENT_FLUSH_MS = 1000;
+/** How long aborted work gets to unwind once the Lease is lost: a rival is about to take over. */
+const UNWIND_MS = 1000;
 
 /**
  * Runs controllers and webhooks in one process, on one cache.
@@ -41,6 +45,7 @@ export class Manager implements ControllerHost {
   private readonly listeners: Listener[] = [];
   private readonly elector: LeaderElector | undefined;
   private readonly shutdownRequested = new AbortController();
+  private readonly shutdownDeadline = new AbortController();
   private readonly election = new AbortController();
   private webhookServer: WebhookServer | undefined;
   private serving: Promise<void> | undefined;
@@ -103,9 +108,17 @@ export class Manager implements ControllerHost {
 
   /** Adds a controller. Chain `for`, `owns` and `watches` to give it its sources. */
   controller(options: ControllerOptions): Controller {
-    if (this.controllerNames.has(options.name)) throw new Error(`there is already a controller named ${options.name}`);
-    this.controllerNames.add(options.name);
+    this.claim(options.name);
     return this.add(new Controller(this, options));
+  }
+
+  /** Adds a controller for a model from `defineModel`. */
+  model<T extends KubeObject, Status>(
+    model: Model<T, Status>,
+    options: ModelControllerOptions<T, Status>,
+  ): ModelController<T, Status> {
+    this.claim(model.name);
+    return this.add(new ModelController(this, model, options));
   }
 
   /** The recorder whose Events name `component` as their source. */
@@ -160,6 +173,11 @@ export class Manager implements ControllerHost {
     }
   }
 
+  private claim(name: string): void {
+    if (this.controllerNames.has(name)) throw new Error(`there is already a controller named ${name}`);
+    this.controllerNames.add(name);
+  }
+
   private async throwIfFailed(): Promise<void> {
     const failure = await this.stopped;
     if (failure) throw failure;
@@ -186,6 +204,7 @@ export class Manager implements ControllerHost {
     await this.elector?.hold(this.election.signal, (error) => {
       this.leading = false;
       this.leaderOnly.abort(error);
+      void this.stopped.then(this.clock.after(UNWIND_MS, () => this.shutdownDeadline.abort()));
       this.fail(error);
     });
   }
@@ -196,7 +215,7 @@ export class Manager implements ControllerHost {
   }
 
   private async shutDown(): Promise<Error | undefined> {
-    const deadline = new AbortController();
+    const deadline = this.shutdownDeadline;
     const cancel = this.clock.after(this.options.shutdownTimeoutMs ?? 25_000, () => deadline.abort());
     const drained = await this.leaderOnly.stop(deadline.signal);
     this.election.abort();
