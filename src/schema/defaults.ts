@@ -7,13 +7,14 @@ import { memberSchema, type Schema } from './schema.js';
  * with `value` and its defaults with `schema`; it is `value` itself when there is nothing to fill in.
  * @throws LimitError
  */
-export function applyDefaults(value: Json, schema: Schema): Json {
+export function applyDefaults(value: Json, schema: Schema, steps = new Steps()): Json {
   assertShallow(value);
-  return fill(value, schema, new Steps());
+  return fill(value, schema, steps);
 }
 
 function fill(given: Json, schema: Schema, steps: Steps): Json {
-  steps.spend();
+  // Defaults can multiply one another, and each value made here has to be copied and stored.
+  steps.spend(4);
   const value = given === null && !schema.nullable ? (schema.default ?? null) : given;
   if (isObject(value)) return fillObject(value, schema, steps);
   const { items } = schema;

@@ -3,8 +3,8 @@ import type { Problem } from './problem.js';
 /** Levels of objects and arrays in a value or a schema. */
 export const MAX_NESTING = 128;
 
-/** Work on one value: about one step for each node visited and for each 16 characters scanned. */
-export const MAX_STEPS = 2_000_000;
+/** Work on one object: about one step for each value visited, each 4 parts of a rule run and each 16 characters read. */
+export const MAX_STEPS = 4_000_000;
 
 /** Input that is refused for its size and not for its meaning. */
 export class LimitError extends Error {
@@ -13,6 +13,11 @@ export class LimitError extends Error {
 
 export class Steps {
   #left = MAX_STEPS;
+
+  /** As `withinLimits`; but once the steps have run out, which was reported then, it does nothing. */
+  within(path: string, find: () => Problem[]): Problem[] {
+    return this.#left < 0 ? [] : withinLimits(path, find);
+  }
 
   spend(count = 1): void {
     this.#left -= count;

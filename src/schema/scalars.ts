@@ -3,10 +3,17 @@ import { findFormat } from './formats/index.js';
 import type { Steps } from './limits.js';
 import { memoize } from './memo.js';
 import { suggest } from './problem.js';
-import { compileRegex } from './regex.js';
+import { compileRegex, type Regex } from './regex.js';
 import type { Schema } from './schema.js';
 
-export const patternOf = memoize((schema: Schema) => compileRegex(schema.pattern ?? ''));
+const compiledFor = memoize((_: Schema): { regex?: Regex | string } => ({}));
+
+/** The schema's pattern, compiled once; or the reason why it is not valid. */
+export function patternOf(schema: Schema, steps: Steps): Regex | string {
+  const compiled = compiledFor(schema);
+  compiled.regex ??= compileRegex(schema.pattern ?? '', steps);
+  return compiled.regex;
+}
 
 export function countCharacters(text: string): number {
   return text.length - (text.match(/[\u{10000}-\u{10ffff}]/gu)?.length ?? 0);
@@ -59,7 +66,7 @@ export function stringFaults(text: string, schema: Schema, steps: Steps): string
   steps.spend(text.length >> 4);
   const faults = countFault(countCharacters(text), schema.minLength, schema.maxLength, 'character');
   if (schema.pattern && faults.length === 0) {
-    const regex = patternOf(schema);
+    const regex = patternOf(schema, steps);
     if (typeof regex === 'string') return [`cannot be checked, because its pattern is not valid: ${regex}`];
     steps.spend(Math.floor((text.length * regex.programSize()) / 64));
     if (!regex.test(text)) faults.push(`must match the pattern ${schema.pattern}`);

@@ -13,16 +13,20 @@ export interface Url {
   query: string;
 }
 
-const BAD_ESCAPE = /%(?![\da-f]{2})/i;
+export const BAD_ESCAPE = /%(?![\da-f]{2})/i;
 
-/** Reads an absolute URL or an absolute path by the rules of Go, which are not those of the WHATWG `URL`. */
-export function parseRequestUri(text: string): Url | undefined {
+/**
+ * Reads an absolute URL or an absolute path by the rules of Go, which are not those of the WHATWG `URL`.
+ * `//host/path` is a path, unless `asReference` is set.
+ */
+export function parseRequestUri(text: string, asReference = false): Url | undefined {
   if (/[^ -~\u0080-\uffff]/.test(text)) return undefined;
   const [, scheme = '', rest = '', query = ''] = /^(?:([a-z][-a-z\d+.]*):)?([^?]*)(?:\?(.*))?$/is.exec(text) ?? [];
   const url: Url = { scheme: scheme.toLowerCase(), userinfo: '', host: '', path: rest, opaque: '', query };
   if (text === '*') return url;
   if (!rest.startsWith('/')) return scheme === '' ? undefined : { ...url, path: '', opaque: rest };
-  const authority = scheme === '' ? undefined : /^\/\/([^/]*)/.exec(rest)?.[1];
+  const mayHaveHost = scheme !== '' || (asReference && !rest.startsWith('///'));
+  const authority = mayHaveHost ? /^\/\/([^/]*)/.exec(rest)?.[1] : undefined;
   if (authority !== undefined) {
     const at = authority.lastIndexOf('@');
     const host = authority.slice(at + 1);

@@ -1,14 +1,14 @@
 import type { Cluster, ClusterClass, ClusterVariable } from '../../api/index.js';
 import { clone } from '../../json/index.js';
 import { applyDefaults } from '../../schema/defaults.js';
-import { withinLimits } from '../../schema/limits.js';
+import { Steps } from '../../schema/limits.js';
 import type { Problem } from '../../schema/problem.js';
 import { CLUSTER_SCOPE, type Definitions, definitionsOf, nameProblems, overridesPath, WORKER_LISTS } from './scopes.js';
 
 /**
  * Fills in the defaults of a Cluster's variables and overrides. Values keep their order; variables that are absent and
  * have a default follow in the order of the class's status, and no override is ever added. The result is `cluster`
- * itself when nothing changes. `validateClusterVariables` finds these problems again, with the same text.
+ * itself when nothing changes. `validateClusterVariables` finds wrong names and conflicts again, with the same text.
  */
 export function defaultClusterVariables(
   cluster: Cluster,
@@ -19,18 +19,19 @@ export function defaultClusterVariables(
   const { definitions, problems } = definitionsOf(clusterClass);
   if (problems.length > 0) return { cluster, problems };
 
+  const steps = new Steps();
   const given = topology.variables ?? [];
   const names = new Set(given.map(({ name }) => name));
   const absent = [...definitions]
     .filter(([name, { schema }]) => !names.has(name) && schema.default !== undefined)
     .map(([name]) => ({ name, value: null }));
-  const variables = fill([...given, ...absent], definitions, CLUSTER_SCOPE, problems);
+  const variables = fill([...given, ...absent], definitions, CLUSTER_SCOPE, steps, problems);
 
   const fillOverrides = <Part extends { variables?: { overrides?: ClusterVariable[] } }>(
     part: Part,
     path: string,
   ): Part => {
-    const overrides = fill(part.variables?.overrides ?? [], definitions, path, problems);
+    const overrides = fill(part.variables?.overrides ?? [], definitions, path, steps, problems);
     return overrides ? { ...part, variables: { ...part.variables, overrides } } : part;
   };
 
@@ -55,6 +56,7 @@ function fill(
   values: readonly ClusterVariable[],
   definitions: Definitions,
   path: string,
+  steps: Steps,
   problems: Problem[],
 ): ClusterVariable[] | undefined {
   problems.push(...nameProblems(values, definitions, path));
@@ -62,8 +64,8 @@ function fill(
     const schema = definitions.get(variable.name)?.schema;
     const given = variable.value ?? null;
     let value = given;
-    const tooLarge = withinLimits(`${path}[${variable.name}].value`, () => {
-      if (schema) value = applyDefaults(given, schema);
+    const tooLarge = steps.within(`${path}[${variable.name}].value`, () => {
+      if (schema) value = applyDefaults(given, schema, steps);
       return [];
     });
     problems.push(...tooLarge);

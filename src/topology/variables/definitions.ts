@@ -1,11 +1,13 @@
 import type { TemplateMetadata } from '../../api/index.js';
-import { withinLimits } from '../../schema/limits.js';
+import type { Json } from '../../json/index.js';
+import { Steps } from '../../schema/limits.js';
 import { validateLabelsAndAnnotations } from '../../schema/metadata.js';
 import type { Problem } from '../../schema/problem.js';
 import { prune } from '../../schema/prune.js';
 import { branchSchemas, childSchemas, type Schema } from '../../schema/schema.js';
 import { validate } from '../../schema/validate.js';
 import { readSchema } from './read-schema.js';
+import { ruleProblems } from './rules.js';
 import { structureProblems } from './structure.js';
 
 /** A variable as a ClusterClass or a DiscoverVariables extension writes it. */
@@ -16,12 +18,17 @@ export interface VariableDefinition {
   deprecatedV1Beta1Metadata?: TemplateMetadata;
 }
 
-/** Checks names, schemas, CEL rules and the values inside schemas. `path` is that of the list, such as `spec.variables`. */
+/**
+ * Checks names, schemas, CEL rules and the values inside schemas. `path` is that of the list, such as `spec.variables`.
+ * The old definitions change no verdict: they would admit stored rules that need a newer CEL library than new rules may
+ * use, and at present every library is open to both.
+ */
 export function validateVariableDefinitions(
   definitions: readonly VariableDefinition[] | undefined,
   _oldDefinitions: readonly VariableDefinition[] | undefined,
   path: string,
 ): Problem[] {
+  const steps = new Steps();
   const seen = new Set<string>();
   return (definitions ?? []).flatMap(({ name, schema, deprecatedV1Beta1Metadata }) => {
     const at = `${path}[${name}]`;
@@ -30,7 +37,7 @@ export function validateVariableDefinitions(
     return [
       ...(fault ? [{ path: `${at}.name`, message: fault }] : []),
       ...validateLabelsAndAnnotations(deprecatedV1Beta1Metadata, `${at}.deprecatedV1Beta1Metadata`),
-      ...schemaProblems(schema?.openAPIV3Schema ?? {}, `${at}.schema.openAPIV3Schema`),
+      ...schemaProblems(schema?.openAPIV3Schema ?? {}, `${at}.schema.openAPIV3Schema`, steps),
     ];
   });
 }
@@ -41,31 +48,40 @@ function nameFault(name: string | undefined): string | undefined {
   return name.includes('.') ? 'must not contain ".", which patches use to reach into a variable' : undefined;
 }
 
-function schemaProblems(written: object, path: string): Problem[] {
+function schemaProblems(written: object, path: string, steps: Steps): Problem[] {
   const { schema, problems: unreadable } = readSchema(written);
   if (unreadable.length > 0) return unreadable.map((problem) => ({ ...problem, path: path + problem.path }));
-  const structural = structureProblems(schema, path);
-  if (structural.length > 0) return structural;
-  return withinLimits(path, () => sampleProblems(schema, path, true));
+  return steps.within(path, () => {
+    const structural = structureProblems(schema, path, steps);
+    const ofRules = ruleProblems(schema, path, steps);
+    if (structural.length > 0) return [...structural, ...ofRules];
+    return [...ofRules, ...sampleProblems(schema, path, { steps, rules: ofRules.length === 0, defaults: true })];
+  });
 }
 
 /** Checks each default, example and enum value against the schema that holds it. */
-function sampleProblems(schema: Schema, path: string, checkDefault: boolean): Problem[] {
-  const { default: value, example } = schema;
-  const at = `${path}.default`;
-  const ofDefault =
-    checkDefault && value !== undefined
-      ? [...prune(value, schema, { path: at }).pruned, ...validate(value, schema, { path: at, oldValue: value })]
-      : [];
+function sampleProblems(
+  schema: Schema,
+  path: string,
+  check: { steps: Steps; rules: boolean; defaults: boolean },
+): Problem[] {
+  const { steps, rules } = check;
+  const ofDefault = (value: Json, at: string): Problem[] => [
+    ...prune(value, schema, { path: at }).pruned,
+    ...validate(value, schema, { path: at, oldValue: value, steps, rules }),
+  ];
+  // Cluster API runs rules on these values only where the same schema has some, and not for those further down.
+  const ofSample = (value: Json | undefined, at: string): Problem[] =>
+    value === undefined || value === null
+      ? []
+      : validate(value, schema, { path: at, steps, rules: rules && 'x-kubernetes-validations' in schema });
   return [
-    ...ofDefault,
-    ...(example === undefined ? [] : validate(example, schema, { path: `${path}.example` })),
-    ...(schema.enum ?? []).flatMap((each, index) =>
-      each === null ? [] : validate(each, schema, { path: `${path}.enum[${index}]` }),
-    ),
-    // Kubernetes does not look at the defaults of a map's values.
-    ...[...childSchemas(schema, path), ...branchSchemas(schema, path)].flatMap(([child, childPath]) =>
-      sampleProblems(child, childPath, checkDefault && child !== schema.additionalProperties),
+    ...(check.defaults && schema.default !== undefined ? ofDefault(schema.default, `${path}.default`) : []),
+    ...ofSample(schema.example, `${path}.example`),
+    ...(schema.enum ?? []).flatMap((each, index) => ofSample(each, `${path}.enum[${index}]`)),
+    // Kubernetes does not look at defaults below a map.
+    ...[...childSchemas(schema, path), ...branchSchemas(schema, path)].flatMap(([child, at]) =>
+      sampleProblems(child, at, child === schema.additionalProperties ? { ...check, defaults: false } : check),
     ),
   ];
 }

@@ -1,4 +1,5 @@
 import type { JSONSchemaProps } from '../../api/index.js';
+import type { Steps } from '../../schema/limits.js';
 import { validateLabelsAndAnnotations } from '../../schema/metadata.js';
 import { type Problem, suggest } from '../../schema/problem.js';
 import { patternOf } from '../../schema/scalars.js';
@@ -18,7 +19,7 @@ const NOT_IN_BRANCHES = [
 const IN_A_BRANCH = 'is not allowed under allOf, anyOf, oneOf or not, which may only constrain values';
 
 /** Checks that a schema is structural: every field has one type, declared outside allOf, anyOf, oneOf and not. */
-export function structureProblems(schema: Schema, path: string): Problem[] {
+export function structureProblems(schema: Schema, path: string, steps: Steps): Problem[] {
   const problems: Problem[] = [];
   const report = (keyword: string, message: string): number => problems.push({ path: `${path}.${keyword}`, message });
   const { type } = schema;
@@ -38,8 +39,8 @@ export function structureProblems(schema: Schema, path: string): Problem[] {
   return [
     ...problems,
     ...validateLabelsAndAnnotations((schema as JSONSchemaProps)['x-metadata'], `${path}.x-metadata`),
-    ...constraintProblems(schema, path, spelledOut),
-    ...childSchemas(schema, path).flatMap(([child, at]) => structureProblems(child, at)),
+    ...constraintProblems(schema, path, spelledOut, steps),
+    ...childSchemas(schema, path).flatMap(([child, at]) => structureProblems(child, at, steps)),
   ];
 }
 
@@ -54,23 +55,23 @@ function isIntOrString(branches: Schema[] | undefined): branches is Schema[] {
   return branches?.map(({ type }) => type).join() === 'integer,string' && branches.every(isBare);
 }
 
-function constraintProblems(schema: Schema, path: string, exempt: Schema[]): Problem[] {
-  const regex = schema.pattern === undefined ? undefined : patternOf(schema);
+function constraintProblems(schema: Schema, path: string, exempt: Schema[], steps: Steps): Problem[] {
+  const regex = schema.pattern === undefined ? undefined : patternOf(schema, steps);
   const branches = branchSchemas(schema, path).filter(([branch]) => !exempt.includes(branch));
   return [
     ...(typeof regex === 'string' ? [{ path: `${path}.pattern`, message: `is not valid RE2 syntax: ${regex}` }] : []),
-    ...branches.flatMap(([branch, at]) => branchProblems(branch, at, exempt)),
+    ...branches.flatMap(([branch, at]) => branchProblems(branch, at, exempt, steps)),
   ];
 }
 
-function branchProblems(branch: Schema, path: string, exempt: Schema[]): Problem[] {
+function branchProblems(branch: Schema, path: string, exempt: Schema[], steps: Steps): Problem[] {
   const isSet = (keyword: keyof Schema): boolean =>
     keyword === 'default' ? keyword in branch : Boolean(branch[keyword]);
   const misplaced: string[] = NOT_IN_BRANCHES.filter(isSet);
   if (branch.properties?.metadata) misplaced.push('properties[metadata]');
   return [
     ...misplaced.map((keyword) => ({ path: `${path}.${keyword}`, message: IN_A_BRANCH })),
-    ...constraintProblems(branch, path, exempt),
-    ...childSchemas(branch, path).flatMap(([child, at]) => branchProblems(child, at, exempt)),
+    ...constraintProblems(branch, path, exempt, steps),
+    ...childSchemas(branch, path).flatMap(([child, at]) => branchProblems(child, at, exempt, steps)),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Cluster, ClusterClass, ClusterVariable } from '../../api/index.js';
-import { withinLimits } from '../../schema/limits.js';
+import { Steps } from '../../schema/limits.js';
 import type { Problem } from '../../schema/problem.js';
 import { prune } from '../../schema/prune.js';
 import { validate } from '../../schema/validate.js';
@@ -17,11 +17,12 @@ export function validateClusterVariables(
   if (cluster.spec?.topology === undefined) return [];
   const { definitions, problems } = definitionsOf(clusterClass);
   if (problems.length > 0) return problems;
+  const steps = new Steps();
   const oldScopes = new Map(scopesOf(oldCluster));
   return scopesOf(cluster).flatMap(([path, values]) => [
     ...(path === CLUSTER_SCOPE ? missingVariables(values, definitions) : []),
     ...nameProblems(values, definitions, path),
-    ...valueProblems(values, oldScopes.get(path) ?? [], definitions, path),
+    ...valueProblems(values, oldScopes.get(path) ?? [], definitions, path, steps),
   ]);
 }
 
@@ -37,15 +38,16 @@ function valueProblems(
   oldValues: readonly ClusterVariable[],
   definitions: Definitions,
   scope: string,
+  steps: Steps,
 ): Problem[] {
   const before = new Map(oldValues.map(({ name, value }) => [name, value]));
   return values.flatMap(({ name, value = null }) => {
     const schema = definitions.get(name)?.schema;
     if (schema === undefined) return [];
     const path = `${scope}[${name}].value`;
-    return withinLimits(path, () => [
+    return steps.within(path, () => [
       ...prune(value, schema, { path }).pruned,
-      ...validate(value, schema, { path, oldValue: before.get(name) }),
+      ...validate(value, schema, { path, oldValue: before.get(name), steps }),
     ]);
   });
 }
