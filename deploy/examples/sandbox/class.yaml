@@ -53,7 +53,7 @@ spec:
         openAPIV3Schema:
           description: The machines of a MachineDeployment.
           type: object
-          default: {}
+          default: { size: small, diskGiB: 50 }
           properties:
             size: { type: string, enum: [small, medium, large], default: small }
             diskGiB: { type: integer, minimum: 20, default: 50 }
