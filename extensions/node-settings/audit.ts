@@ -13,7 +13,8 @@ export const auditVariables = {
       retentionDays: z.int().min(1).max(3650).default(30).describe('How long old logs stay on the machine.'),
     })
     .optional()
-    .describe("Turns on the API server's audit log."),
+    .describe("Turns on the API server's audit log.")
+    .meta({ example: { level: 'Request', retentionDays: 7 } }),
 };
 
 export const audit = mutator({ kind: 'KubeadmControlPlaneTemplate', variables: auditVariables }, (template) => {

@@ -21,7 +21,8 @@ export const mirrorVariables = {
     )
     .max(50)
     .optional()
-    .describe('Where containerd pulls images from.'),
+    .describe('Where containerd pulls images from.')
+    .meta({ example: [{ registry: 'registry.example.com', endpoints: ['https://mirror.example.com'] }] }),
 };
 
 export const mirrors = mutator({ ...everyNode, variables: mirrorVariables }, (template) => {

@@ -20,7 +20,8 @@ export const proxyVariables = {
       noProxy: z.array(exception).max(100).optional().describe("Reached directly, as the cluster's own networks are."),
     })
     .optional()
-    .describe('Sends the traffic of containerd and the kubelet through a proxy.'),
+    .describe('Sends the traffic of containerd and the kubelet through a proxy.')
+    .meta({ example: { http: 'http://proxy.example.com:3128', noProxy: ['.example.com'] } }),
 };
 
 export const proxy = mutator({ ...everyNode, variables: proxyVariables }, (template) => {

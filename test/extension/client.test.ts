@@ -5,7 +5,8 @@ import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { HOOKS_API_VERSION } from '../../src/api/hooks/index.js';
 import { ExtensionRegistry, serviceProxyTransport, urlOf } from '../../src/extension/client/index.js';
 import { createCertificateAuthority, issueCertificate, selfSignedCertificate } from '../../src/pki/index.js';
-import { scratchFolder, writePair } from './scratch.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { writePair } from './key-pair.js';
 
 let certificate;
 beforeAll(async () => {
@@ -138,7 +139,7 @@ describe('TLS', () => {
   });
 
   it('presents a new client certificate once both of its files are written', async () => {
-    const [authority, folder] = [await createCertificateAuthority(), scratchFolder()];
+    const [authority, folder] = [await createCertificateAuthority(), scratchDirectory()];
     const issue = (commonName) => issueCertificate(authority, { usage: 'client', commonName });
     const clientCertificate = writePair(folder, await issue('first'));
     const { call, seen } = await setUp(json({ status: 'Success' }), {

@@ -162,13 +162,13 @@ describe('validators', () => {
     const extension = new Extension().validateTopology('validate', [
       validator({}, ({ workers, refuse }) => refuse(workers.map(({ topologyName }) => topologyName).join('+'))),
       validator({ variables: { size: z.int() } }, ({ variables, templates, builtin, refuse }) =>
-        refuse(`${variables.size} ${templates.at(-1).variables.size} ${builtin.controlPlane.replicas}`),
+        refuse(`${variables.size} ${templates[3].variables.size} ${builtin.controlPlane.replicas}`),
       ),
     ]);
     const request = patchRequest({ values: { size: 1 }, workers: [{}, { name: 'big', overrides: { size: 9 } }] });
     expect(await extension.call('ValidateTopology', 'validate', request)).toMatchObject({
       status: 'Failure',
-      message: 'blue+big; 1 9 3',
+      message: 'big+blue; 1 9 3',
     });
   });
 });

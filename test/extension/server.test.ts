@@ -11,8 +11,9 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { DISCOVERY_PATH, handlerPath } from '../../src/api/hooks/index.js';
 import { createCertificateAuthority, issueCertificate, selfSignedCertificate } from '../../src/pki/index.js';
+import { scratchDirectory } from '../support/scratch.js';
+import { writePair } from './key-pair.js';
 import { clusterNamed, patchRequest } from './requests.js';
-import { scratchFolder, writePair } from './scratch.js';
 
 const PATCH = handlerPath('GeneratePatches', 'patch');
 const password = mutator({ role: 'workerMachine', variables: { password: z.string() } }, ({ spec, variables }) => {
@@ -73,7 +74,7 @@ describe('the server', () => {
   });
 
   it('serves a new certificate without a restart', async () => {
-    const [certDir, first, second] = [scratchFolder(), await selfSignedCertificate(), await selfSignedCertificate()];
+    const [certDir, first, second] = [scratchDirectory(), await selfSignedCertificate(), await selfSignedCertificate()];
     writePair(certDir, first);
     const { send } = await start({ certDir });
     writeFileSync(join(certDir, 'tls.crt'), second.cert);
@@ -83,7 +84,7 @@ describe('the server', () => {
   });
 
   it('can require a client certificate for everything but health and metrics', async () => {
-    const clientCaFile = join(scratchFolder(), 'ca.crt');
+    const clientCaFile = join(scratchDirectory(), 'ca.crt');
     const client = async () => {
       const { cert, key, ca } = await issueCertificate(await createCertificateAuthority(), { usage: 'client' });
       return { pair: { cert, key }, ca };
@@ -119,7 +120,7 @@ describe('the server', () => {
   });
 
   it("records each cluster's last successful patches, for the owner only", async () => {
-    const recordDir = join(scratchFolder(), 'calls');
+    const recordDir = join(scratchDirectory(), 'calls');
     const { server, send } = await start({ recordDir });
     for (const [value, name] of [
       ['old', 'a'],
@@ -158,7 +159,7 @@ describe('a program made with main', () => {
   });
 
   it('names the certificate that it cannot load', async () => {
-    await expect(node(program, '--cert-dir', scratchFolder())).rejects.toMatchObject({
+    await expect(node(program, '--cert-dir', scratchDirectory())).rejects.toMatchObject({
       code: 1,
       stdout: expect.stringMatching(/cannot load the certificate .*tls\.crt/),
     });

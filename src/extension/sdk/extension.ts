@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import {
+  type BlockingHook,
   DISCOVERY_PATH,
   HOOKS_API_VERSION,
   type HookInput,
@@ -11,7 +12,7 @@ import {
   requestSchemas,
   responseSchemas,
 } from '../../api/hooks/index.js';
-import { clone, isObject } from '../../json/index.js';
+import { isObject } from '../../json/index.js';
 import { withDeadline } from '../deadline.js';
 import { handlerProblems } from '../handler-rules.js';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_NESTING, nestsDeeperThan } from '../limits.js';
@@ -103,8 +104,9 @@ export class Extension {
       const settings = request.settings ?? {};
       const work = (deadline: AbortSignal) => run(registration, request, { settings, signal: deadline });
       const { response, thrown } = await withDeadline(timeoutSeconds, signal, work);
-      const wait = isBlockingHook(hook) ? { retryAfterSeconds: 0 } : {};
-      const text = JSON.stringify({ ...envelope(hook), ...wait, ...clone(response) });
+      const reply: HookResponse<BlockingHook> = Object.assign(envelope(hook), response);
+      if (isBlockingHook(hook)) reply.retryAfterSeconds ??= 0;
+      const text = JSON.stringify(reply);
       return { status: 200, body: text, call: { ...call, outcome: response.status, thrown } };
     } catch (error) {
       signal?.throwIfAborted();

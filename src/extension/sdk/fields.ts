@@ -1,5 +1,6 @@
-import { clone, equal, getAt, getOwn, isObject, type Json, type JsonObject, setAt } from '../../json/index.js';
+import { equal, getAt, getOwn, isObject, type Json, type JsonObject, type KeyPath, setOwn } from '../../json/index.js';
 import { formatPath } from '../problems.js';
+import { toJson } from './to-json.js';
 
 /** Keys joined by dots, or a list of keys where one holds a dot. */
 export type FieldPath = string | readonly string[];
@@ -19,12 +20,7 @@ export function getField(target: JsonObject, path: FieldPath): Json | undefined 
 /** Sets a field, creating the objects above it. `undefined` changes nothing, which suits optional variables. */
 export function setField(target: JsonObject, path: FieldPath, value: FieldValue | undefined): void {
   if (value === undefined) return;
-  const keys = keysOf(path);
-  for (let depth = 1; depth < keys.length; depth++) {
-    const parent = getAt(target, keys.slice(0, depth)) ?? {};
-    if (!isObject(parent)) throw new Error(`${formatPath(keys.slice(0, depth))} is not an object`);
-  }
-  setAt(target, keys, clone(value));
+  put(target, keysOf(path), toJson(value));
 }
 
 /** Adds an item to the end of a list, creating the list, unless an equal item is in it. */
@@ -48,14 +44,15 @@ export function concat(
 ): void {
   // Many CRDs refuse an empty list.
   if (addition.length === 0) return;
+  const keys = keysOf(path);
   if (typeof addition !== 'string') {
-    setField(target, path, withRun(listAt(target, path), addition, at));
+    put(target, keys, withRun(listAt(target, keys), toJson(addition), at));
     return;
   }
-  const text = getField(target, path) ?? '';
-  if (typeof text !== 'string') throw new Error(`${formatPath(keysOf(path))} is not a string`);
+  const text = getAt(target, keys) ?? '';
+  if (typeof text !== 'string') throw new Error(`${formatPath(keys)} is not a string`);
   const parts = text === '' ? [] : text.split(separator);
-  setField(target, path, withRun(parts, addition.split(separator), at).join(separator));
+  put(target, keys, withRun(parts, addition.split(separator), at).join(separator));
 }
 
 /** Replaces the list's item that has the same `key` as `item`, where it stands, or else adds `item` to the end. */
@@ -65,20 +62,33 @@ export function upsert<Item extends FieldObject>(
   key: keyof Item & string,
   item: Item,
 ): void {
-  if (item[key] === undefined) throw new Error(`the new item of ${formatPath(keysOf(path))} has no ${key}`);
-  const list = listAt(target, path);
+  const keys = keysOf(path);
+  if (item[key] === undefined) throw new Error(`the new item of ${formatPath(keys)} has no ${key}`);
+  const list = listAt(target, keys);
   const index = list.findIndex((each) => isObject(each) && equal(getOwn(each, key), item[key]));
-  setField(target, path, index < 0 ? [...list, item] : list.with(index, item));
+  put(target, keys, list.toSpliced(index < 0 ? list.length : index, 1, toJson(item)));
 }
 
-function keysOf(path: FieldPath): readonly string[] {
+function keysOf(path: FieldPath): KeyPath {
   if (path.length === 0) throw new Error('the path of a field is empty');
   return typeof path === 'string' ? path.split('.') : path;
 }
 
-function listAt(target: JsonObject, path: FieldPath): FieldValue[] {
-  const list = getField(target, path) ?? [];
-  if (!Array.isArray(list)) throw new Error(`${formatPath(keysOf(path))} is not a list`);
+function put(target: JsonObject, keys: KeyPath, value: FieldValue): void {
+  let parent = target;
+  for (let depth = 1; depth < keys.length; depth++) {
+    const key = keys[depth - 1] as string;
+    const child = getOwn(parent, key) ?? {};
+    if (!isObject(child)) throw new Error(`${formatPath(keys.slice(0, depth))} is not an object`);
+    setOwn(parent, key, child);
+    parent = child;
+  }
+  setOwn(parent, keys.at(-1) as string, value as Json);
+}
+
+function listAt(target: JsonObject, keys: KeyPath): FieldValue[] {
+  const list = getAt(target, keys) ?? [];
+  if (!Array.isArray(list)) throw new Error(`${formatPath(keys)} is not a list`);
   return list;
 }
 

@@ -5,6 +5,7 @@ import { type Change, diff } from '../diff.js';
 import { formatPath } from '../problems.js';
 import { type CallContext, failureMessage, type HookHandler } from './handler.js';
 import { describePlace, placeOf, selects, type TemplatePlace, type TemplateSelector } from './templates.js';
+import { toJson } from './to-json.js';
 import { parseVariables, type VariableSchemas, type VariableValues } from './variables.js';
 
 const SPEC = ['spec', 'template', 'spec'];
@@ -21,10 +22,7 @@ export interface MutatorContext<Schemas extends VariableSchemas> extends Templat
 /** Made by `mutator`. */
 export interface Mutator {
   readonly selector: TemplateSelector;
-  readonly apply: (
-    context: Omit<MutatorContext<VariableSchemas>, 'variables'>,
-    variables: readonly HookVariable[],
-  ) => unknown;
+  readonly apply: (context: MutatorContext<VariableSchemas>, variables: readonly HookVariable[]) => unknown;
 }
 
 /** A change to each template that the selector matches. */
@@ -34,7 +32,7 @@ export function mutator<Schemas extends VariableSchemas = Record<never, never>>(
 ): Mutator {
   return {
     selector,
-    apply: (context, variables) => mutate({ ...context, variables: parseVariables(schemas, variables) }),
+    apply: (context, variables) => mutate(Object.assign(context, { variables: parseVariables(schemas, variables) })),
   };
 }
 
@@ -47,7 +45,7 @@ export function patchHandler(mutators: readonly Mutator[]): HookHandler<'Generat
       if (chosen.length === 0) continue;
       try {
         const variables = [...(request.variables ?? []), ...(item.variables ?? [])];
-        const changes = await changesTo(item, chosen, { ...place, ...call }, variables);
+        const changes = await changesTo(item, chosen, place, call, variables);
         if (changes.length > 0) items.push({ uid: item.uid, patchType: 'JSONPatch', patch: encode(changes) });
       } catch (error) {
         throw new Error(`${describePlace(place)}: ${failureMessage(error)}`, { cause: error });
@@ -60,17 +58,21 @@ export function patchHandler(mutators: readonly Mutator[]): HookHandler<'Generat
 async function changesTo(
   item: GeneratePatchesItem,
   mutators: readonly Mutator[],
-  context: TemplatePlace & CallContext,
+  place: TemplatePlace,
+  call: CallContext,
   variables: readonly HookVariable[],
 ): Promise<Change[]> {
   const original = item.object as object as JsonObject;
-  let object = copy(original);
+  let object = toJson(original);
   for (const { apply } of mutators) {
-    const lacking = SPEC.findIndex((_, depth) => !isObject(getAt(object, SPEC.slice(0, depth + 1))));
+    const lacking = isObject(getAt(object, SPEC))
+      ? -1
+      : SPEC.findIndex((_, at) => !isObject(getAt(object, SPEC.slice(0, at + 1))));
     if (lacking >= 0) setAt(object, SPEC, {});
-    await apply({ ...context, object, spec: getAt(object, SPEC) as JsonObject }, variables);
+    const pending = apply(contextOf(place, call, object), variables);
+    if (pending) await pending;
     // The copy keeps one mutator from changing a constant that another has put in by reference.
-    object = copy(object);
+    object = toJson(object);
     if (lacking >= 0) removeUnusedSpec(object, lacking);
   }
   const changes = diff(original, object);
@@ -79,9 +81,15 @@ async function changesTo(
   return changes;
 }
 
-/** Through JSON, so that the copy holds what the wire would. */
-function copy(object: JsonObject): JsonObject {
-  return JSON.parse(JSON.stringify(object));
+// Written out, because spreading costs more than a small mutator does.
+function contextOf(
+  place: TemplatePlace,
+  { settings, signal }: CallContext,
+  object: JsonObject,
+): MutatorContext<VariableSchemas> {
+  const { apiVersion, kind, role, holder, worker, builtin } = place;
+  const spec = getAt(object, SPEC) as JsonObject;
+  return { apiVersion, kind, role, holder, worker, builtin, settings, signal, object, spec, variables: {} };
 }
 
 function removeUnusedSpec(object: JsonObject, firstCreated: number): void {

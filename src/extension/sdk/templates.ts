@@ -5,7 +5,7 @@ import {
   type HookVariable,
   type WorkerBuiltins,
 } from '../../api/hooks/index.js';
-import { clone, isObject } from '../../json/index.js';
+import { isObject } from '../../json/index.js';
 
 /** What a template is for. */
 export type Role =
@@ -49,11 +49,11 @@ interface Item {
 
 export function builtinsOf(variables: readonly HookVariable[] = []): Builtins {
   const value = variables.find(({ name }) => name === BUILTIN_VARIABLE)?.value;
-  return isObject(value) ? clone(value) : {};
+  return isObject(value) ? value : {};
 }
 
 export function placeOf({ holderReference: holder, object, variables }: Item, shared?: HookVariable[]): TemplatePlace {
-  const builtin = { ...builtinsOf(shared), ...builtinsOf(variables) };
+  const builtin = Object.assign({}, builtinsOf(shared), builtinsOf(variables));
   const worker = workerOf(holder, builtin);
   return { apiVersion: object.apiVersion, kind: object.kind, role: roleOf(holder, worker), holder, worker, builtin };
 }
@@ -75,8 +75,8 @@ export function describePlace({ kind, role, worker }: TemplatePlace): string {
 }
 
 function workerOf({ kind }: HolderReference, builtin: Builtins): Worker | undefined {
-  if (kind === 'MachineDeployment') return { ...builtin.machineDeployment, kind };
-  return kind === 'MachinePool' ? { ...builtin.machinePool, kind } : undefined;
+  if (kind === 'MachineDeployment') return { kind, ...builtin.machineDeployment };
+  return kind === 'MachinePool' ? { kind, ...builtin.machinePool } : undefined;
 }
 
 function roleOf({ kind, fieldPath }: HolderReference, worker: Worker | undefined): Role {

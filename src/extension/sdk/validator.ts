@@ -56,11 +56,17 @@ export function validator<Schemas extends VariableSchemas = Record<never, never>
           throw new Error(`${describePlace(place)}: ${failureMessage(error)}`, { cause: error });
         }
       });
+      // Cluster API sends workers in a random order, which would make a refusal's text differ between retries.
+      templates.sort((left, right) => sortKey(left).localeCompare(sortKey(right), 'en'));
       const builtin = templates.find(({ role }) => role === 'controlPlane')?.builtin ?? builtinsOf(shared);
       const workers = templates.flatMap(({ role, worker }) => (worker && role === 'workerMachine' ? [worker] : []));
       return validate({ ...context, builtin, variables, templates, workers });
     },
   };
+}
+
+function sortKey({ worker }: TemplatePlace): string {
+  return worker ? `${worker.kind} ${worker.topologyName}` : '';
 }
 
 export function validationHandler(validators: readonly Validator[]): HookHandler<'ValidateTopology'> {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Cluster } from '../../api/cluster.js';
 import type { HookVariable } from '../../api/hooks/index.js';
-import { clone, setOwn } from '../../json/index.js';
+import { setOwn } from '../../json/index.js';
 import { describeIssues, formatPath, listProblems } from '../problems.js';
+import { toJson } from './to-json.js';
 
 /** Variables by name. */
 export type VariableSchemas = Readonly<Record<string, z.ZodType>>;
@@ -18,7 +19,7 @@ export function parseVariables<Schemas extends VariableSchemas>(
   const problems: string[] = [];
   for (const [name, schema] of Object.entries(schemas ?? {})) {
     const given = variables.findLast((variable) => variable.name === name)?.value;
-    const parsed = z.safeParse(schema, clone(given));
+    const parsed = z.safeParse(schema, toJson(given));
     if (parsed.success) setOwn(values, name, parsed.data);
     else if (given === undefined) problems.push(missing(name));
     else problems.push(`variable ${describeIssues(parsed.error, [name])}`);

@@ -1,0 +1,4 @@
+import { main } from 'topologist/extension';
+import extension from './extension.js';
+
+await main(extension);

@@ -1,0 +1,94 @@
+import {
+  type HookInput,
+  type HookName,
+  type HookVariable,
+  isHookName,
+  LIFECYCLE_HOOKS,
+} from '../../api/hooks/index.js';
+import { callHandler, discover, type HandlerDescription, type Transport } from '../../extension/client/index.js';
+import { messageOf } from '../../extension/problems.js';
+import { validateVariableDefinitions } from '../../topology/variables/index.js';
+import { checkHandler, type Finding } from './check-handler.js';
+import type { RecordedCall } from './recordings.js';
+import { sampleRequest, sampleVariables } from './sample.js';
+
+const MAX_REQUESTS_PER_HANDLER = 20;
+
+export interface CheckOptions {
+  /** Real requests, used in place of the sample for the handlers that they were sent to. */
+  recordings?: Iterable<RecordedCall>;
+  /** Values for the sample. */
+  variables?: HookVariable[];
+  settings?: Record<string, string>;
+  /** Also call lifecycle handlers, which may have side effects. */
+  lifecycle?: boolean;
+}
+
+export interface Section {
+  title: string;
+  findings: Finding[];
+}
+
+/** Checks a server through its wire protocol alone. */
+export async function checkExtension(transport: Transport, options: CheckOptions = {}): Promise<Section[]> {
+  const recorded = requestsByHandler(options.recordings ?? []);
+  const discovery = (result: Finding['result'], detail: string): Section => {
+    return { title: transport.address, findings: [{ check: 'discovery', result, detail }] };
+  };
+  let handlers: HandlerDescription[];
+  try {
+    handlers = await discover(transport);
+  } catch (error) {
+    return [discovery('fail', messageOf(error))];
+  }
+  const sections = [discovery(handlers.length > 0 ? 'pass' : 'fail', `handlers: ${handlers.length}`)];
+  const variables = await variablesFor(transport, handlers, options);
+  for (const handler of handlers) {
+    const { hook } = handler.requestHook;
+    const title = `${hook} handler ${handler.name}`;
+    if (!isHookName(hook) || (!options.lifecycle && LIFECYCLE_HOOKS.some((each) => each === hook))) {
+      const detail = isHookName(hook)
+        ? 'it may have side effects; --lifecycle calls it'
+        : 'not a hook of managed topologies';
+      sections.push({ title, findings: [{ check: 'reply', result: 'skip', detail }] });
+      continue;
+    }
+    const requests = (recorded.get(title) ?? [sampleRequest(hook, variables)]).map((request) => {
+      return { ...request, settings: { ...request.settings, ...options.settings } };
+    });
+    sections.push({ title, findings: await checkHandler(transport, hook, handler, requests) });
+  }
+  return sections;
+}
+
+function requestsByHandler(calls: Iterable<RecordedCall>): Map<string, HookInput<HookName>[]> {
+  const requests = new Map<string, HookInput<HookName>[]>();
+  for (const { hook, handler, request } of calls) {
+    const title = `${hook} handler ${handler}`;
+    requests.set(title, [...(requests.get(title) ?? []), request].slice(0, MAX_REQUESTS_PER_HANDLER));
+  }
+  return requests;
+}
+
+async function variablesFor(
+  transport: Transport,
+  handlers: readonly HandlerDescription[],
+  { variables: given = [], settings }: CheckOptions,
+): Promise<HookVariable[]> {
+  const found: HookVariable[] = [];
+  for (const handler of handlers.filter(({ requestHook }) => requestHook.hook === 'DiscoverVariables')) {
+    // What goes wrong here is reported by the handler's own check.
+    const reply = await callHandler(transport, 'DiscoverVariables', handler.name, { settings }, handler).catch(
+      () => {},
+    );
+    const definitions = reply?.variables ?? [];
+    if (validateVariableDefinitions(definitions, undefined, '').length === 0)
+      found.push(...sampleVariables(definitions));
+  }
+  return [...new Map([...found, ...given].map((variable) => [variable.name, variable])).values()];
+}
+
+export function formatCheck(sections: readonly Section[]): string {
+  const line = ({ check, result, detail }: Finding) => `  ${result === 'fail' ? 'FAIL' : result}  ${check}: ${detail}`;
+  return sections.flatMap(({ title, findings }) => [title, ...findings.map(line)]).join('\n');
+}

@@ -1,0 +1,107 @@
+import { type HookName, LIFECYCLE_HOOKS } from '../../api/hooks/index.js';
+import {
+  callHandler,
+  discover,
+  FailureReply,
+  type HandlerDescription,
+  type Transport,
+} from '../../extension/client/index.js';
+import { messageOf, truncate } from '../../extension/problems.js';
+import { type Difference, differences, outcomeOf } from './outcome.js';
+import type { RecordedCall } from './recordings.js';
+
+export interface ReplayOptions {
+  /** From a recorded handler's name to that of the handler which is to take its place. */
+  renames?: ReadonlyMap<string, string>;
+}
+
+/** A recorded call that the new build answers differently. */
+export interface Divergence {
+  hook: HookName;
+  handler: string;
+  cluster: string | undefined;
+  differences: Difference[];
+  /** Why the new build gave no usable Success. */
+  failure?: string;
+}
+
+export interface ReplayReport {
+  replayed: number;
+  /** Lifecycle calls, which may have side effects, and calls that had failed. */
+  skipped: number;
+  divergences: Divergence[];
+}
+
+export async function replay(
+  calls: Iterable<RecordedCall>,
+  transport: Transport,
+  { renames = new Map() }: ReplayOptions = {},
+): Promise<ReplayReport> {
+  const handlers = await discover(transport);
+  const report: ReplayReport = { replayed: 0, skipped: 0, divergences: [] };
+  const unused = new Set(renames.keys());
+  for (const call of calls) {
+    const { hook, cluster } = call;
+    unused.delete(call.handler);
+    if (LIFECYCLE_HOOKS.some((each) => each === hook) || call.response.status !== 'Success') {
+      report.skipped++;
+      continue;
+    }
+    report.replayed++;
+    const handler = renames.get(call.handler) ?? call.handler;
+    const served = handlers.find(({ name, requestHook }) => name === handler && requestHook.hook === hook);
+    const found = await compare(call, transport, served);
+    if (found.failure || found.differences.length > 0) report.divergences.push({ hook, handler, cluster, ...found });
+  }
+  // Either would otherwise pass for "nothing changes".
+  if (unused.size > 0) throw new Error(`no recording is of the handler ${[...unused].join(' or ')}`);
+  if (report.replayed === 0) throw new Error('no recording can be replayed: all are lifecycle calls or failures');
+  return report;
+}
+
+async function compare(
+  { hook, request, response }: RecordedCall,
+  transport: Transport,
+  handler: HandlerDescription | undefined,
+): Promise<Pick<Divergence, 'differences' | 'failure'>> {
+  if (!handler) return { differences: [], failure: 'the new build has no such handler' };
+  const before = outcomeOf(request, hook, response);
+  const reply = await callHandler(transport, hook, handler.name, request, handler).catch((error) => {
+    if (error instanceof FailureReply) return error;
+    throw error;
+  });
+  try {
+    if (reply instanceof FailureReply) throw reply;
+    return { differences: differences(before, outcomeOf(request, hook, reply)) };
+  } catch (error) {
+    return { differences: [], failure: messageOf(error) };
+  }
+}
+
+/** Clusters keep the values that they have, so another definition of a variable changes no template by itself. */
+export function affectsClusters({ hook, failure }: Divergence): boolean {
+  return hook !== 'DiscoverVariables' || failure !== undefined;
+}
+
+export function formatReplay({ replayed, skipped, divergences }: ReplayReport, showValues: boolean): string {
+  const nameOf = ({ cluster }: Divergence) => cluster ?? 'ClusterClasses';
+  const lines = divergences
+    .toSorted((left, right) => nameOf(left).localeCompare(nameOf(right), 'en'))
+    .flatMap((divergence) => [
+      `${nameOf(divergence)}: ${divergence.hook} handler ${divergence.handler}`,
+      ...(divergence.failure ? [`  now fails: ${divergence.failure}`] : []),
+      ...divergence.differences.map((difference) => `  ${formatDifference(difference, showValues)}`),
+    ]);
+  const affected = divergences.filter(affectsClusters);
+  const clusters = new Set(affected.flatMap(({ cluster }) => cluster ?? [])).size;
+  const verdict = affected.length === 0 ? 'No template would change.' : `Clusters affected: ${clusters}.`;
+  return [...lines, `Calls replayed: ${replayed}, skipped: ${skipped}. ${verdict}`].join('\n');
+}
+
+function formatDifference({ subject, field, op, before, after }: Difference, showValues: boolean): string {
+  const values = [before, after]
+    .filter((value) => value !== undefined)
+    .map((value) => truncate(JSON.stringify(value), 400));
+  const sign = { add: '+', remove: '-', replace: '~' }[op];
+  return `${sign} ${subject}${field && `: ${field}`}${showValues ? ` = ${values.join(' → ')}` : ''}`;
+}
