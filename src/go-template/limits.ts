@@ -3,6 +3,7 @@ import { fault } from './error.js';
 export const MAX_SOURCE_LENGTH = 1024 * 1024;
 /** Of actions and parentheses in the source, and of lists and maps in a value. */
 export const MAX_NESTING = 300;
+export const MAX_VARIABLES = 1000;
 export const MAX_CALL_DEPTH = 1000;
 export const MAX_STEPS = 2_000_000;
 /** Of the output and of any one string. */

@@ -58,7 +58,7 @@ export function parseTemplate(source: string, { functions = 'sprig', missingKey 
   const main = compile(definitions, { lookUp, missingKeyFails: missingKey === 'error' });
   return {
     render(data) {
-      const run = new Execution(undefined);
+      const run = new Execution();
       try {
         const root = fromData(data) ?? undefined;
         run.variables.declare('$', root);

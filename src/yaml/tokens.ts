@@ -100,12 +100,16 @@ export class Tokens {
     candidate.open = false;
   }
 
+  #candidateHere(open: boolean): Candidate {
+    const { line, column, offset } = this.#cursor;
+    const required = !this.#inFlow && column === this.#indent;
+    return { index: this.#taken + this.#queue.length, line, column, offset, required, open };
+  }
+
   #nominate(): void {
     if (!this.#keyMayStart) return;
     this.#reject(this.#candidates.at(-1));
-    const { line, column, offset } = this.#cursor;
-    const required = !this.#inFlow && column === this.#indent;
-    const candidate = { index: this.#taken + this.#queue.length, line, column, offset, required, open: true };
+    const candidate = this.#candidateHere(true);
     this.#candidates[this.#candidates.length - 1] = candidate;
     this.#held.set(candidate.index, candidate);
     this.#keyMayStart = false;
@@ -190,10 +194,8 @@ export class Tokens {
   #closeBracket(bracket: ']' | '}'): void {
     this.#punctuate(bracket, 1, false);
     if (!this.#inFlow) return;
-    const hadContent = this.#candidates.pop() !== undefined;
-    const outer = this.#candidates.at(-1);
-    // Go does not wait to see whether an empty collection is a key, so it reads `{}: x` as `{}`.
-    if (!hadContent && outer?.index === this.#taken + this.#queue.length - 2) this.#held.delete(outer.index);
+    // Unless a key could have started inside it, Go does not wait to see if a collection is a key: `{}: x` is `{}`.
+    this.#held.delete((this.#candidates.pop() as Candidate).index);
   }
 
   #scanIndicator(indicator: '-' | '?' | ':'): void {
@@ -218,7 +220,7 @@ export class Tokens {
   #scanContent(char: string, line: number): void {
     const cursor = this.#cursor;
     if (char === '[' || char === '{') {
-      this.#candidates.push(undefined);
+      this.#candidates.push(this.#candidateHere(false));
       this.#punctuate(char, 1, true);
     } else if (char === '"' || char === "'") {
       this.#emit('string', readQuoted(cursor, this.#jsonEscapes), line);

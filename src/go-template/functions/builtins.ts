@@ -4,7 +4,7 @@ import { sprintf } from '../go/printf.js';
 import { hex, isPrintable } from '../go/quote.js';
 import { percentEncode } from '../go/url.js';
 import { type Bytes, decode, encode, strayByte } from '../go/utf8.js';
-import { type FunctionTable, fixed, type GoFunction, variadic } from '../runtime/signature.js';
+import { chargeEscapes, type FunctionTable, fixed, type GoFunction, variadic } from '../runtime/signature.js';
 import { Dict, Integer, integerOf, isTruthy, List, STRING_DICT, typeName, type Value } from '../runtime/values.js';
 import { COMPARISONS } from './comparisons.js';
 import { sliceList } from './lists.js';
@@ -40,7 +40,9 @@ function lengthOf(value: Value): number {
 }
 
 function escaper(escapeText: (text: Bytes) => Bytes): GoFunction {
-  return variadic([], 'tree', (values) => escapeText(sprint(values.map((value) => value ?? '<no value>'))));
+  return variadic([], 'tree', (values, budget) =>
+    chargeEscapes(escapeText(sprint(values.map((value) => value ?? '<no value>'))), budget),
+  );
 }
 
 function escapeScriptChar(char: string): string {
@@ -77,9 +79,9 @@ export const BUILTINS: FunctionTable = {
   print: variadic([], 'tree', sprint),
   println: variadic([], 'tree', (values) => `${values.map(show).join(' ')}\n`),
   printf: variadic(['string'], 'tree', (format, values, budget) => {
-    // An indexed verb can print one argument many times.
-    if (format.includes('[')) budget.spend(format.length * 4);
-    return sprintf(format, values);
+    budget.spend(format.length / 2 + values.length * 10);
+    const text = sprintf(format, values);
+    return /%[^%a-z]*[qxX]/.test(format) ? chargeEscapes(text, budget) : text;
   }),
   html: escaper((text) => text.replace(/[\0"'&<>]/g, (char) => HTML_ESCAPES[char] as string)),
   js: escaper((text) => encode(decode(text).replace(/[^ -~]|[\\'"<>&=]/gu, escapeScriptChar))),

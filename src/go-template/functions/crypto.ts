@@ -10,7 +10,7 @@ import { decodeBase64, toBuffer } from './encodings.js';
 const BLOCK = 16;
 const CIPHER = 'aes-256-cbc';
 /** Password hashes are slow on purpose. */
-const PASSWORD_STEPS = MAX_STEPS * 0.12;
+const PASSWORD_STEPS = MAX_STEPS * 0.2;
 
 function digest(algorithm: string): GoFunction {
   return fixed(['string'], (bytes, budget) => {

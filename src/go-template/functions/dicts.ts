@@ -10,6 +10,7 @@ import {
   List,
   STRING_DICT,
   STRING_LIST,
+  Struct,
   typeName,
   type Value,
 } from '../runtime/values.js';
@@ -54,6 +55,7 @@ function merger(overwrite: boolean): GoFunction {
 }
 
 function copy(value: Value): Value {
+  if (value instanceof Struct) return value.copy();
   if (value instanceof List) return value.isNil ? value : new List(value.items.map(copy), value.type);
   if (!(value instanceof Dict) || value.isNil) return value;
   return new Dict(

@@ -1,4 +1,5 @@
 import type { Bytes } from '../go/utf8.js';
+import type { Budget } from '../limits.js';
 import { type FunctionTable, fixed } from '../runtime/signature.js';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
@@ -51,7 +52,8 @@ function regroup(values: Iterable<number>, from: number, to: number): { groups: 
   return { groups, rest: bits > 0 ? [pending << (to - bits)] : [] };
 }
 
-function encodeBase32(bytes: Bytes): Bytes {
+function encodeBase32(bytes: Bytes, budget: Budget): Bytes {
+  budget.spend(bytes.length);
   const { groups, rest } = regroup(toBuffer(bytes), 8, 5);
   const text = groups
     .concat(rest)
@@ -60,7 +62,8 @@ function encodeBase32(bytes: Bytes): Bytes {
   return text.padEnd(Math.ceil(text.length / 8) * 8, '=');
 }
 
-function decodeBase32(written: Bytes): Bytes {
+function decodeBase32(written: Bytes, budget: Budget): Bytes {
+  budget.spend(written.length / 2);
   const text = written.replace(/[\r\n]/g, '');
   const offset = base32Fault(text);
   if (offset !== undefined) return `illegal base32 data at input byte ${offset}`;

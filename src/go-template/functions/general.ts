@@ -1,7 +1,7 @@
 import { fault } from '../error.js';
 import { decodeJson, encodeJson, type JsonStyle } from '../go/json.js';
 import { toText } from '../go/utf8.js';
-import { type FunctionTable, fixed, type GoFunction, variadic } from '../runtime/signature.js';
+import { chargeEscapes, type FunctionTable, fixed, type GoFunction, variadic } from '../runtime/signature.js';
 import { deepEqual, isTruthy, kindName, typeName } from '../runtime/values.js';
 
 const COMPACT: JsonStyle = { escapeHtml: true, pretty: false };
@@ -10,7 +10,9 @@ const RAW: JsonStyle = { escapeHtml: false, pretty: false };
 const MAX_FAILURE_LENGTH = 1024;
 
 function toJson(style: JsonStyle, strict: boolean): GoFunction {
-  return fixed(['tree'], (value) => encodeJson(value, style) ?? (strict ? fault('JSON cannot hold the value') : ''));
+  return fixed(['tree'], (value, budget) =>
+    chargeEscapes(encodeJson(value, style) ?? (strict ? fault('JSON cannot hold the value') : ''), budget),
+  );
 }
 
 function fromJson(strict: boolean): GoFunction {

@@ -29,7 +29,7 @@ function mapChars(text: string, map: (char: string) => string): string {
 
 function onText(transform: (text: string) => string): GoFunction {
   return fixed(['string'], (bytes, budget) => {
-    budget.spend(bytes.length);
+    budget.spend(10 + bytes.length * 4);
     return toBytes(transform(toText(bytes)));
   });
 }

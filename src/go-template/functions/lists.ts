@@ -26,7 +26,7 @@ export function sliceList(list: List, start: number, end: number, budget: Budget
 
 function contains(items: readonly Value[], wanted: Value, budget: Budget): boolean {
   if (typeof wanted !== 'object') {
-    budget.spend(items.length / 32);
+    budget.spend((items.length * (1 + (typeof wanted === 'string' ? wanted.length / 64 : 0))) / 32);
     return items.indexOf(wanted ?? null) !== -1;
   }
   return items.some((item) => {

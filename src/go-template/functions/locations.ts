@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { fault } from '../error.js';
 import { formatUrl, parseUrl } from '../go/url.js';
 import type { Bytes } from '../go/utf8.js';
-import { type FunctionTable, fixed } from '../runtime/signature.js';
+import type { Budget } from '../limits.js';
+import { type FunctionTable, fixed, weigh } from '../runtime/signature.js';
 import { Dict, typeName } from '../runtime/values.js';
 
 function clean(path: Bytes): Bytes {
@@ -10,13 +11,15 @@ function clean(path: Bytes): Bytes {
   return normal.length > 1 && normal.endsWith('/') ? normal.slice(0, -1) : normal;
 }
 
-function urlParse(text: Bytes): Dict {
+function urlParse(text: Bytes, budget: Budget): Dict {
+  budget.spend(50 + text.length);
   const url = parseUrl(text);
   const hostname = url.host.replace(/:\d*$/, '').replace(/^\[(.*)\]$/s, '$1');
   return new Dict(Object.entries({ ...url, hostname, userinfo: url.userinfo ?? '' }));
 }
 
-function urlJoin(parts: Dict): Bytes {
+function urlJoin(parts: Dict, budget: Budget): Bytes {
+  weigh(parts, budget);
   const part = (name: string): Bytes => {
     const value = parts.get(name);
     return value === undefined || typeof value === 'string'

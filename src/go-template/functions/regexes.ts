@@ -8,20 +8,34 @@ import { type FunctionTable, fixed, type GoFunction, makeList } from '../runtime
 import { List, STRING_LIST } from '../runtime/values.js';
 
 const MAX_PATTERN_LENGTH = 8192;
+const REPEAT_SUFFIX = '_0_';
 const REFERENCE = /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
 
 /** Start and end offsets of the whole match, then of each group; -1 for a group that took no part. */
 type Offsets = number[];
 
+/** Go lets groups share a name and re2js does not, so each repeat gets a longer one. */
+function renameRepeatedGroups(source: string): string {
+  const seen = new Set<string>();
+  return source.replace(/\\.|\(\?P?<(\w+)>/gs, (text, written?: string) => {
+    if (written === undefined) return text;
+    let name = written;
+    while (seen.has(name)) name += REPEAT_SUFFIX;
+    seen.add(name);
+    return text.replace(`<${written}>`, `<${name}>`);
+  });
+}
+
 function compile(pattern: Bytes, budget: Budget): RE2JS | undefined {
   if (pattern.length > MAX_PATTERN_LENGTH) fault(`the pattern is longer than ${MAX_PATTERN_LENGTH} bytes`);
-  budget.spend(50 + pattern.length * 10);
+  // Unicode classes and case folding expand to long tables.
+  budget.spend(100 + pattern.length * (/\\p|\(\?\w*i/i.test(pattern) ? 100 : 10));
   const source = decode(pattern);
   if (replaceStrays(source) !== source) return undefined;
   const library: typeof import('re2js') = createRequire(import.meta.url)('re2js');
   let regex: RE2JS;
   try {
-    regex = library.RE2JS.compile(source);
+    regex = library.RE2JS.compile(renameRepeatedGroups(source));
   } catch {
     return undefined;
   }
@@ -48,10 +62,11 @@ class Search {
   matches(limit: number): Offsets[] {
     const matcher = this.regex.matcher(replaceStrays(this.text));
     const groups = Array.from({ length: matcher.groupCount() + 1 }, (_, group) => group);
+    // With a repetition before its end, as in `a*b|a`, each search may read all the rest before it settles.
+    const lookaheadCost = /[*+}]\)*[^)]/.test(this.regex.pattern()) ? this.regex.programSize() / 64 : 0;
     const found: Offsets[] = [];
     for (let from = 0, previousEnd = -1; found.length !== limit && from <= this.text.length && matcher.find(from); ) {
-      // Each search may read the rest of the text before it settles on a short match.
-      this.budget.spend(4 * groups.length + (this.text.length - from) / 256);
+      this.budget.spend(8 * groups.length + (this.text.length - from) * lookaheadCost);
       const [start, end] = [matcher.start(), matcher.end()];
       if (end !== previousEnd) found.push(groups.flatMap((group) => [matcher.start(group), matcher.end(group)]));
       previousEnd = end;
@@ -62,6 +77,13 @@ class Search {
 
   group(match: Offsets, index = 0): string {
     return this.text.slice(match[2 * index] ?? 0, match[2 * index + 1] ?? 0);
+  }
+
+  /** The first group of that name which took part. */
+  namedGroup(match: Offsets, name: string): string {
+    const index = getOwn(this.regex.namedGroups(), name);
+    if (index === undefined) return '';
+    return match[2 * index] === -1 ? this.namedGroup(match, name + REPEAT_SUFFIX) : this.group(match, index);
   }
 
   /** The text before, between and after the matches. */
@@ -79,8 +101,7 @@ function expand(template: string, found: Search, match: Offsets): string {
   return template.replace(REFERENCE, (_reference, bare?: string, braced?: string) => {
     const name = bare ?? braced;
     if (name === undefined) return '$';
-    const index = /^(?:0|[1-9]\d*)$/.test(name) ? Number(name) : getOwn(found.regex.namedGroups(), name);
-    const text = index === undefined ? '' : found.group(match, index);
+    const text = /^(?:0|[1-9]\d*)$/.test(name) ? found.group(match, Number(name)) : found.namedGroup(match, name);
     size += text.length;
     checkBytes(size);
     return text;

@@ -54,6 +54,10 @@ export class Version extends Struct {
     return this.original;
   }
 
+  override copy(): Version {
+    return new Version([0n, 0n, 0n], '', '', '', this.type);
+  }
+
   compare(other: Version): number {
     const byCore = this.core.map((part, at) => order(part, other.core[at])).find(Boolean);
     if (byCore || !this.prerelease || !other.prerelease) return byCore ?? order(!this.prerelease, !other.prerelease);
@@ -108,7 +112,7 @@ const PATTERN = String.raw`v?[\dxX*|]+(?:\.[\dxX*|]+){0,2}(?:-${IDENTIFIERS})?(?
 const GAP = String.raw`[ \t\n\f\r]`;
 const OPERATOR = '!=|>=|=>|<=|=<|~>|[=<>~^]|';
 const HYPHEN_RANGE = new RegExp(`${GAP}*(${PATTERN})${GAP}+-${GAP}+(${PATTERN})${GAP}*`, 'g');
-const CONDITION = new RegExp(`(?:^|(?<=${GAP})|(?<=[^]),|${GAP})${GAP}*(${OPERATOR})${GAP}*(${PATTERN})`, 'gy');
+const CONDITION = new RegExp(`(?:^|(?<=.) ?[, ]) ?(${OPERATOR}) ?(${PATTERN})`, 'gy');
 
 interface Condition {
   readonly operator: string;

@@ -3,7 +3,7 @@ import { show } from '../go/format.js';
 import { quote } from '../go/quote.js';
 import { type Bytes, decode, encode, splitRunes, toBytes, toText } from '../go/utf8.js';
 import { type Budget, checkBytes } from '../limits.js';
-import { type FunctionTable, fixed, type GoFunction, makeList, variadic } from '../runtime/signature.js';
+import { chargeEscapes, type FunctionTable, fixed, type GoFunction, makeList, variadic } from '../runtime/signature.js';
 import { Dict, isNil, STRING_DICT, STRING_LIST } from '../runtime/values.js';
 
 function trimWhile(text: Bytes, isTrimmed: (char: string) => boolean): Bytes {
@@ -54,11 +54,11 @@ function substring(start: number, end: number, text: Bytes): Bytes {
   return from <= to && to <= text.length ? text.slice(from, to) : fault('the range is out of bounds');
 }
 
-function joinPresent(format: (text: Bytes) => Bytes): GoFunction {
-  return variadic([], 'tree', (values) =>
+function joinPresent(format: (text: Bytes, budget: Budget) => Bytes): GoFunction {
+  return variadic([], 'tree', (values, budget) =>
     values
       .filter((value) => !isNil(value))
-      .map((value) => format(show(value)))
+      .map((value) => format(show(value), budget))
       .join(' '),
   );
 }
@@ -72,7 +72,7 @@ export const STRING_FUNCTIONS: FunctionTable = {
   hello: fixed([], () => 'Hello!'),
   toString: fixed(['tree'], show),
   cat: joinPresent((text) => text),
-  quote: joinPresent(quote),
+  quote: joinPresent((text, budget) => chargeEscapes(quote(text), budget)),
   squote: joinPresent((text) => `'${text}'`),
   trim: fixed(['string'], (text) => trimWhile(text, (char) => /\p{White_Space}/u.test(char))),
   trimAll,

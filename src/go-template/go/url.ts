@@ -45,14 +45,14 @@ function normalizeUserinfo(written: Bytes): Bytes {
   return parts.map((part) => percentEncode(percentDecode(part), ESCAPED_IN_USER)).join(':');
 }
 
-function parseHost(written: Bytes, scheme: Bytes): Bytes {
+function parseHost(written: Bytes): Bytes {
   if (BAD_IN_HOST.test(written)) invalid('host');
   if (written.includes('[')) {
     const [, inside = ''] = /^\[([^[]*)\](?::\d*)?$/.exec(written) ?? invalid('host');
     const [address, zone] = cut(percentDecode(inside), '%');
     if (!process.getBuiltinModule('node:net').isIPv6(address) || zone === '') invalid('host');
   } else {
-    const colon = scheme === 'http' || scheme === 'https' ? written.indexOf(':') : written.lastIndexOf(':');
+    const colon = written.lastIndexOf(':');
     if (colon !== -1 && /\D/.test(written.slice(colon + 1))) invalid('port');
   }
   return percentDecode(written);
@@ -81,7 +81,7 @@ export function parseUrl(text: Bytes): Url {
   return {
     ...url,
     userinfo: at === -1 ? undefined : normalizeUserinfo(authority.slice(0, at)),
-    host: parseHost(authority.slice(at + 1), scheme),
+    host: parseHost(authority.slice(at + 1)),
     path: percentDecode(rest.slice(2 + authority.length)),
   };
 }

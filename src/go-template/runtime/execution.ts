@@ -44,16 +44,12 @@ export class Variables {
 /** Everything that changes during one rendering. */
 export class Execution {
   readonly budget = new Budget();
-  variables: Variables;
+  variables = new Variables(undefined);
   output: Bytes = '';
   callDepth = 0;
   /** For errors: the line being run, and the function whose arguments or body are. */
   line = 1;
   callee: string | undefined;
-
-  constructor(root: Value) {
-    this.variables = new Variables(root);
-  }
 
   write(text: Bytes): void {
     this.output += text;

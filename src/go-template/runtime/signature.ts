@@ -105,6 +105,12 @@ export function invoke(target: GoFunction, args: Argument[], budget: Budget): Va
   return result;
 }
 
+/** Escaping costs far more per special byte than copying does. */
+export function chargeEscapes(escaped: Bytes, budget: Budget): Bytes {
+  budget.spend(2 * (escaped.length - escaped.replace(/[^ -~]+|[\\%&]/g, '').length));
+  return escaped;
+}
+
 /** A new list, charged for. */
 export function makeList(items: Value[], budget: Budget, type?: string): List {
   checkItems(items.length);

@@ -137,6 +137,11 @@ export abstract class Struct {
   abstract marshal(): Value;
   abstract member(name: string): Member;
 
+  /** What `deepCopy` gives, which in Go loses private fields. */
+  copy(): Struct {
+    return this;
+  }
+
   /** Equal for two structs of one type exactly when Go finds them deeply equal. */
   identity(): string {
     return this.text();

@@ -1,6 +1,6 @@
 import { TemplateError } from '../error.js';
 import { toText } from '../go/utf8.js';
-import { MAX_NESTING, MAX_SOURCE_LENGTH } from '../limits.js';
+import { MAX_NESTING, MAX_SOURCE_LENGTH, MAX_VARIABLES } from '../limits.js';
 import {
   type Block,
   type Branch,
@@ -172,7 +172,8 @@ class Parser {
       this.#at++;
       break;
     }
-    this.#variables.push(...variables);
+    this.#variables.push(...variables.filter((name) => !this.#variables.includes(name)));
+    if (this.#variables.length > MAX_VARIABLES) this.#fail(`more than ${MAX_VARIABLES} variables are in scope`);
     return { variables, assigns };
   }
 
@@ -216,7 +217,7 @@ class Parser {
     if (this.#accept('word', 'nil')) return { kind: 'nil' };
     if (this.#accept('(')) return this.#nested(() => this.#pipeline(')'));
     if (this.#accept('variable')) {
-      if (this.#variables.lastIndexOf(name) === -1) this.#fail(`variable ${name} is not defined`, line);
+      if (!this.#variables.includes(name)) this.#fail(`variable ${name} is not defined`, line);
       return { kind: 'variable', name };
     }
     if (/^(?:block|break|continue|define|else|end|if|range|template|with)$/.test(name)) this.#unexpected();

@@ -1,0 +1,42 @@
+// The expected results are those of sigs.k8s.io/yaml 1.6.
+
+export const ACCEPTED = [
+  ['On', true],
+  ['1.30', 1.3],
+  ['0o755', 493],
+  ['2e+07', 20000000],
+  ['[0600, 089, 1__0, 0b11, e1000, 1:30, 2025-03-09]', [384, 89, 10, 3, 'e1000', '1:30', '2025-03-09']],
+  ['# nothing', null],
+  ['zone: <no value>', { zone: '<no value>' }],
+  ['on: 1\n1.50: 2\n0x1f: 3', { '31': 3, '1.5': 2, true: 1 }],
+  ['k: 1\nk: 2', { k: 2 }],
+  ['k: .inf\nk: 2', { k: 2 }],
+  ['x: &x {a: 1, b: 1}\nz:\n  b: 2\n  <<: *x\n  a: 3', { x: { a: 1, b: 1 }, z: { a: 3, b: 1 } }],
+  ['run: |+\n  a\n   b\n\nnext: >-\n  c\n  d\n\n  e\n', { next: 'c d\ne', run: 'a\n b\n\n' }],
+  ["- 'it''s\n  two'\n- \"\\u00fc\\\n   x\"", ["it's two", 'üx']],
+  ['list:\n- a\n-\n  - b: c\n    d:', { list: ['a', [{ b: 'c', d: null }]] }],
+  ['{a: [1,\n2], b, c: }', { a: [1, 2], b: null, c: null }],
+  ['[k: v] ignored', [{ k: 'v' }]],
+  ['{}: ignored', {}],
+  ['first: 1\n---\n"broken', { first: 1 }],
+  ['[!!str 010, !!float 2, !mine 3, !!binary w7w=]', ['010', 2, '3', 'ü']],
+  ['%TAG !t! tag:yaml.org,2002:\n--- !t!int "7"', 7],
+  ['{"a":[1.5,null,"<"]}', { a: [1.5, null, '<'] }],
+];
+
+export const REFUSED = [
+  'url: a: b',
+  'a:\n\t- b',
+  'k: "\\/"',
+  'k: *nowhere',
+  '&x [*x]',
+  '~: 1',
+  '[a]: 1',
+  'k: -.inf',
+  '<<: text',
+  'k: @at',
+  'k: 1\nbare',
+  '[a, b',
+  '!!bool maybe',
+  'k: \u0007',
+];
