@@ -35,7 +35,8 @@ export interface Page<T> {
 }
 
 export interface WatchOptions extends Omit<GetOptions, 'timeoutMs'>, Selection {
-  resourceVersion?: string | undefined;
+  /** Of a list, or of the last event seen. */
+  resourceVersion: string | undefined;
   /** A watch that is silent for this long fails. The server sends a bookmark every minute. Default 90 s. */
   idleTimeoutMs?: number | undefined;
   onOpen?: () => void;

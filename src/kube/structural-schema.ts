@@ -35,6 +35,8 @@ class Converter {
       delete result.type;
       result.anyOf = [{ type: 'integer' }, { type: 'string' }];
     }
+    // No enum admits null on the server, not even one that lists it.
+    if (result.nullable) delete result.enum;
     // The server refuses an explicit false, so it serves to turn a loose object's default off.
     if (result[PRESERVE] === false) delete result[PRESERVE];
     return result;

@@ -1,0 +1,146 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
+import { buildCrd, Client, labelMatcher, loadConnection, pluralOf, toStructuralSchema } from '../../src/kube/index.js';
+import { lineSplitter } from '../../src/kube/lines.js';
+import { proxyFromEnvironment } from '../../src/kube/proxy.js';
+import { formatSelector } from '../../src/kube/selector.js';
+import { scratchDirectory } from '../support/scratch.js';
+
+const runs = { seed: 4, numRuns: 300 };
+
+describe('a kubeconfig', () => {
+  const config = (user, cluster = {}) => ({
+    'current-context': 'main',
+    contexts: [{ name: 'main', context: { cluster: 'c', user: 'u' } }],
+    clusters: [{ name: 'c', cluster: { server: 'https://127.0.0.1:1', ...cluster } }],
+    users: [{ name: 'u', user }],
+  });
+
+  it.each([
+    ['exec', { exec: { command: 'true' } }],
+    ['auth-provider', { 'auth-provider': { name: 'oidc' } }],
+    ['tokenFile', { tokenFile: 'token' }],
+    ['client-certificate', { 'client-certificate': 'crt' }],
+    ['client-key', { 'client-key': 'key' }],
+    ['certificate-authority', {}, { 'certificate-authority': 'ca' }],
+  ])('given as text may not use %s', async (field, user, cluster = {}) => {
+    await expect(Client.fromKubeconfigText(JSON.stringify(config(user, cluster)))).rejects.toThrow(
+      `may not use ${field}:`,
+    );
+  });
+
+  it.each([
+    ['token: "secret', /^kubeconfig text is not YAML: \w+ on line 1$/],
+    ['', 'sets no current-context'],
+    ['current-context: gone', 'has no context named "gone"'],
+    ['clusters: [{name: 1}]', 'clusters[0].name:'],
+    [JSON.stringify(config({}, { server: 'file:///x' })), 'the server of cluster c is not an http or https URL'],
+    ['#'.repeat(2 ** 20 + 1), 'longer than 1 MiB'],
+  ])('that is broken is refused with the cause (%#)', async (text, message) => {
+    await expect(Client.fromKubeconfigText(text)).rejects.toThrow(message);
+  });
+
+  it('is merged from the files in KUBECONFIG, where the first wins', async () => {
+    const directory = scratchDirectory();
+    const first = {
+      'current-context': 'other',
+      contexts: [{ name: 'other', context: { cluster: 'c', user: 'u', namespace: 'n' } }],
+      users: [{ name: 'u', user: { token: 'first' } }],
+    };
+    const paths = ['first', 'absent', 'second'].map((name) => join(directory, name));
+    writeFileSync(paths[0], JSON.stringify(first));
+    writeFileSync(paths[2], JSON.stringify(config({ token: 'second' })));
+    const connection = await loadConnection({}, { KUBECONFIG: paths.join(delimiter) });
+    expect(connection).toMatchObject({ server: 'https://127.0.0.1:1', namespace: 'n' });
+    expect((await connection.credentials(false)).authorization).toBe('Bearer first');
+    await expect(loadConnection({ kubeconfig: paths[1] }, {})).rejects.toThrow(`no kubeconfig at ${paths[1]}`);
+  });
+});
+
+it.each([
+  ['https://api.corp.test', '', true],
+  ['https://api.corp.test', 'other.test, .corp.test', false],
+  ['https://api.mycorp.test', 'corp.test', true],
+  ['https://api.corp.test:6443', 'api.corp.test:443', true],
+  ['https://192.0.2.7', '192.0.2.0/24', false],
+  ['https://192.0.2.7', '192.0.3.0/24,bad/99,192.0.2.0/99', true],
+  ['https://[2001:db8::1]', '2001:db8::/32', false],
+  ['https://127.0.0.1', '', false],
+])('%s with NO_PROXY=%j is proxied: %s', (server, NO_PROXY, proxied) => {
+  expect(proxyFromEnvironment(new URL(server), { HTTPS_PROXY: 'proxy.test:3128', NO_PROXY })).toBe(
+    proxied ? 'http://proxy.test:3128' : undefined,
+  );
+});
+
+it('lines survive any division into chunks, within a character too', () => {
+  const line = fc.string({ unit: 'grapheme', minLength: 1 }).filter((text) => !text.includes('\n'));
+  fc.assert(
+    fc.property(fc.array(line), fc.integer({ min: 1, max: 40 }), (lines, size) => {
+      const [bytes, received] = [Buffer.from(lines.map((text) => `${text}\n`).join('')), []];
+      const push = lineSplitter((text) => received.push(text), 1000);
+      for (let at = 0; at < bytes.length; at += size) push(bytes.subarray(at, at + size));
+      expect(received).toEqual(lines);
+    }),
+    runs,
+  );
+  expect(() => lineSplitter(() => {}, 3)(Buffer.from('four'))).toThrow('longer than 3 bytes');
+});
+
+describe('a label selector', () => {
+  it('means the same as a structure and as text', () => {
+    const [key, value] = [fc.constantFrom('a', 'x.io/b', 'constructor'), fc.constantFrom('1', '2', '')];
+    const requirement = fc.record({
+      key,
+      operator: fc.constantFrom('In', 'NotIn', 'Exists', 'DoesNotExist'),
+      values: fc.array(value, { minLength: 1, maxLength: 2 }),
+    });
+    fc.assert(
+      fc.property(fc.array(requirement, { maxLength: 3 }), fc.dictionary(key, value), (matchExpressions, labels) => {
+        expect(labelMatcher(formatSelector({ matchExpressions }))(labels)).toBe(
+          labelMatcher({ matchExpressions })(labels),
+        );
+      }),
+      runs,
+    );
+  });
+
+  it('matches as the API server does', () => {
+    const selectors = ['', 'a=1', 'a==1,!b', 'b!=1', 'a in (0, 1)', 'a', 'a!=1', 'b notin (1),a=2', 'constructor'];
+    expect(selectors.filter((selector) => !labelMatcher(selector)({ a: '1' }))).toEqual(selectors.slice(-3));
+  });
+
+  it('is refused when malformed, or when a value would add a term', () => {
+    expect(() => labelMatcher('a in 1')).toThrow('cannot read "a in 1"');
+    expect(() => labelMatcher({ matchExpressions: [{ key: 'a', operator: 'In' }] })).toThrow(
+      'In needs at least one value',
+    );
+    expect(() => formatSelector({ matchLabels: { a: '1,b' } })).toThrow('"1,b" is not a label key or value');
+  });
+});
+
+describe('a CRD', () => {
+  it('gets an English plural', () => {
+    expect(['Widget', 'Class', 'Policy', 'Gateway'].map(pluralOf)).toEqual([
+      'widgets',
+      'classes',
+      'policies',
+      'gateways',
+    ]);
+  });
+
+  it('gives a loose object its unknown fields unless told not to', () => {
+    const preserve = 'x-kubernetes-preserve-unknown-fields';
+    expect(toStructuralSchema(z.looseObject({}))).toEqual({ type: 'object', [preserve]: true });
+    expect(toStructuralSchema(z.looseObject({}).meta({ [preserve]: false }))).toEqual({ type: 'object' });
+  });
+
+  it('is refused, by kind, when it cannot be made', () => {
+    const build = (apiVersion, schema) => () => buildCrd({ apiVersion, kind: 'Widget', schema });
+    expect(build('v1', z.object({}))).toThrow('Widget: apiVersion v1 needs a group');
+    expect(build('a.io/v1', z.string())).toThrow('Widget: the schema must be an object');
+    expect(build('a.io/v1', z.object({ at: z.date() }))).toThrow('Widget cannot be written as an OpenAPI schema');
+  });
+});
