@@ -92,9 +92,11 @@ class Checker {
     }
   }
 
+  /** Only the kind matters: the parameters of `expected` stand in where those of the node are not known. */
   #expect(node: Node, expected: Type, locals: Scope): Type {
     const actual = this.visit(node, locals);
-    if (this.inference.fits([actual], [expected])) return this.inference.resolve(isUnknown(actual) ? expected : actual);
+    if (actual.kind === expected.kind) return actual;
+    if (this.inference.fits([actual], [expected])) return expected;
     throw new CompileError(`expected ${showType(expected)}, but this is ${showType(actual)}`, node.position);
   }
 

@@ -19,6 +19,7 @@ export function toValue(json: Json, schema: Schema, steps: Steps): Value {
   if (isObject(json)) return toMap(json, asSeenByRules(schema), steps);
   if (!Array.isArray(json)) return json;
   const list: List = json.map((item) => toValue(item, schema.items ?? {}, steps));
+  list.isData = true;
   if (['set', 'map'].includes(schema['x-kubernetes-list-type'] ?? '')) {
     list.keyFields = (schema['x-kubernetes-list-map-keys'] ?? []).map((key) => escapeName(key) ?? key);
   }
@@ -62,6 +63,7 @@ function toMap(object: JsonObject, schema: Schema, steps: Steps): MapValue {
   return {
     kind: 'map',
     size: present.length,
+    isData: true,
     keys: once(() => (isMap ? present.sort() : present.flatMap((property) => nameOf(property) ?? []))),
     hidden: isMap ? undefined : () => hidden().text,
     get(key) {

@@ -63,9 +63,13 @@ function assertUniform({ kind, entries, position }: Collection): void {
 
 function assertFormat({ args: [template, values], position }: Call): void {
   if (template?.kind !== 'literal' || typeof template.constant !== 'string' || values?.kind !== 'list') return;
-  const fault = formatFault(
-    template.constant,
-    values.entries.map(({ value }) => value.type.kind),
-  );
+  const kinds = values.entries.map(({ value }) => value.type.kind);
+  const nested = values.entries.flatMap(({ value }) => kindsInside(value));
+  const fault = formatFault(template.constant, kinds) ?? formatFault('%s'.repeat(nested.length), nested);
   if (fault) throw new CompileError(fault, position);
+}
+
+function kindsInside(node: Node): string[] {
+  if (node.kind !== 'list' && node.kind !== 'map') return [];
+  return childrenOf(node).flatMap((child) => [child.type.kind, ...kindsInside(child)]);
 }

@@ -7,6 +7,8 @@ export type Tagged = Uint | Duration | Timestamp | Optional | TypeValue | MapVal
 export type List = readonly Value[] & {
   /** Set where order means nothing: the key fields of a list of type `map`, or none for a `set`. */
   keyFields?: readonly string[];
+  /** It comes from the value under validation, and was not built by the rule. */
+  isData?: true;
 };
 
 export interface Uint {
@@ -42,6 +44,7 @@ export interface TypeValue {
 export interface MapValue {
   kind: 'map';
   size: number;
+  isData?: true;
   keys(): readonly Value[];
   get(key: Value): Value | undefined;
   /** For an object: the canonical text of the fields that rules cannot reach, which still count for equality. */

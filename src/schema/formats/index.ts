@@ -1,3 +1,4 @@
+import { isEmail } from './email.js';
 import { parseAddress, parseNetwork } from './ip.js';
 import { isDns1123Label, isDns1123Subdomain, isHostname } from './names.js';
 import { isDateTime, parseDate, parseLooseDuration } from './time.js';
@@ -50,19 +51,10 @@ function isCreditCard(text: string): boolean {
 function isMac(text: string): boolean {
   const octets = text.replace(/[-:.]/g, '').length / 2;
   return (
-    [6, 8, 20].includes(octets) && /^([\da-f]{2}([-:])([\da-f]{2}\2)+[\da-f]{2}|[\da-f]{4}(\.[\da-f]{4})+)$/i.test(text)
+    [6, 8, 20].includes(octets) &&
+    /^([\da-f]{2}([-:]?)([\da-f]{2}\2)+[\da-f]{2}|[\da-f]{4}(\.[\da-f]{4})+)$/i.test(text)
   );
 }
-
-const ATOM = "[-\\w!#$%&'*+/=?^`{|}~\\u0080-\\uffff]+";
-const DOTTED = `${ATOM}(\\.${ATOM})*`;
-const QUOTED = '"([^"\\\\\\n\\r]|\\\\.)+"';
-const ADDRESS = `(${DOTTED}|${QUOTED})@[ \\t]*(${DOTTED}|\\[[\\da-fA-F.:]+\\])`;
-const COMMENT = '[ \\t]*\\([^()]*\\)';
-const DISPLAY_NAME = `([^"(),:;<>@[\\]\\\\]|${QUOTED}|\\([^()]*\\))*`;
-const MAILBOX = new RegExp(`^([ \\t]*${ADDRESS}|${DISPLAY_NAME}<[ \\t]*${ADDRESS}>)(${COMMENT})*[ \\t]*$`);
-/** The longest line that RFC 5322 allows; it also bounds the backtracking in MAILBOX. */
-const MAX_MAILBOX_LENGTH = 998;
 
 const FORMATS: ReadonlyMap<string, Format> = new Map<string, Format>([
   ['bsonobjectid', matching(/^[\da-f]{24}$/i)],
@@ -72,7 +64,7 @@ const FORMATS: ReadonlyMap<string, Format> = new Map<string, Format>([
   ['date', (text) => parseDate(text) !== undefined],
   ['datetime', isDateTime],
   ['duration', (text) => parseLooseDuration(text) !== undefined],
-  ['email', (text) => text.length <= MAX_MAILBOX_LENGTH && MAILBOX.test(text)],
+  ['email', isEmail],
   ['hexcolor', matching(/^#?([\da-f]{3}){1,2}$/i)],
   ['hostname', isHostname],
   ['ipv4', (text) => text.includes('.') && parseAddress(text, true) !== undefined],

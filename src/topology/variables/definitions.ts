@@ -1,13 +1,10 @@
 import type { TemplateMetadata } from '../../api/index.js';
-import type { Json } from '../../json/index.js';
 import { Steps } from '../../schema/limits.js';
 import { validateLabelsAndAnnotations } from '../../schema/metadata.js';
 import type { Problem } from '../../schema/problem.js';
-import { prune } from '../../schema/prune.js';
-import { branchSchemas, childSchemas, type Schema } from '../../schema/schema.js';
-import { validate } from '../../schema/validate.js';
 import { readSchema } from './read-schema.js';
 import { ruleProblems } from './rules.js';
+import { sampleProblems } from './samples.js';
 import { structureProblems } from './structure.js';
 
 /** A variable as a ClusterClass or a DiscoverVariables extension writes it. */
@@ -57,31 +54,4 @@ function schemaProblems(written: object, path: string, steps: Steps): Problem[] 
     if (structural.length > 0) return [...structural, ...ofRules];
     return [...ofRules, ...sampleProblems(schema, path, { steps, rules: ofRules.length === 0, defaults: true })];
   });
-}
-
-/** Checks each default, example and enum value against the schema that holds it. */
-function sampleProblems(
-  schema: Schema,
-  path: string,
-  check: { steps: Steps; rules: boolean; defaults: boolean },
-): Problem[] {
-  const { steps, rules } = check;
-  const ofDefault = (value: Json, at: string): Problem[] => [
-    ...prune(value, schema, { path: at }).pruned,
-    ...validate(value, schema, { path: at, oldValue: value, steps, rules }),
-  ];
-  // Cluster API runs rules on these values only where the same schema has some, and not for those further down.
-  const ofSample = (value: Json | undefined, at: string): Problem[] =>
-    value === undefined || value === null
-      ? []
-      : validate(value, schema, { path: at, steps, rules: rules && 'x-kubernetes-validations' in schema });
-  return [
-    ...(check.defaults && schema.default !== undefined ? ofDefault(schema.default, `${path}.default`) : []),
-    ...ofSample(schema.example, `${path}.example`),
-    ...(schema.enum ?? []).flatMap((each, index) => ofSample(each, `${path}.enum[${index}]`)),
-    // Kubernetes does not look at defaults below a map.
-    ...[...childSchemas(schema, path), ...branchSchemas(schema, path)].flatMap(([child, at]) =>
-      sampleProblems(child, at, child === schema.additionalProperties ? { ...check, defaults: false } : check),
-    ),
-  ];
 }

@@ -1,3 +1,4 @@
+import { getOwn } from '../../../json/index.js';
 import { compareStrings, VISIT } from '../compare.js';
 import { fail } from '../errors.js';
 import type { Meter } from '../meter.js';
@@ -10,6 +11,19 @@ import { showDuration, showTimestamp } from './time.js';
 const CLAUSE = /%(?:%|(?:\.(\d*))?(.?))/gs;
 const MAX_PRECISION = 100;
 const INTEGERS = ['int', 'uint'];
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  null: 'null_type',
+  optional: 'optional_type',
+  duration: 'google.protobuf.Duration',
+  timestamp: 'google.protobuf.Timestamp',
+  IP: 'net.IP',
+  CIDR: 'net.CIDR',
+  URL: 'kubernetes.URL',
+  Quantity: 'kubernetes.Quantity',
+  Semver: 'kubernetes.Semver',
+  Format: 'kubernetes.NamedFormat',
+};
 
 /** The kinds of value that each verb takes. */
 const VERBS: ReadonlyMap<string, readonly string[]> = new Map([
@@ -54,7 +68,7 @@ function localized(given: Value, verb: string, precision: number): string {
   if (verb === 'f') return fixed(value, precision).replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en-US'));
   const [digits, exponent = ''] = value.toExponential(6).split('e');
   const raised = [...exponent.slice(1).padStart(2, '0')].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit))).join('');
-  return `${digits}\u202f×\u202f10${exponent.startsWith('-') ? '⁻' : ''}${raised}`.padStart(precision);
+  return `${digits}×10${exponent.startsWith('-') ? '⁻' : ''}${raised}`.padStart(precision);
 }
 
 function show(value: Value, meter: Meter): string {
@@ -65,7 +79,8 @@ function show(value: Value, meter: Meter): string {
   if (isList(value)) return `[${value.map((item) => showNested(item, meter)).join(', ')}]`;
   if (is('duration', value)) return showDuration(value);
   if (is('timestamp', value)) return showTimestamp(value);
-  if (is('uint', value) || is('type', value)) return String(value.value);
+  if (is('uint', value)) return String(value.value);
+  if (is('type', value)) return getOwn(TYPE_NAMES, value.value) ?? value.value;
   if (!is('map', value)) return fail(`%s cannot format a value of type ${value.kind}`);
   const entries = value
     .keys()

@@ -1,13 +1,14 @@
 import { fail } from '../errors.js';
 import type { Meter } from '../meter.js';
 import { define, metered, type Overload } from '../overload.js';
-import { extentOf, is, type List, numeric, type Optional, optional, timestamp, type Value } from '../values.js';
+import { extentOf, is, isList, type List, numeric, type Optional, optional, timestamp, type Value } from '../values.js';
 
 /** Go's zero time. */
 const YEAR_1 = timestamp(-62_135_596_800_000_000_000n).value;
 
 function isZero(value: Value): boolean {
-  if (is('optional', value)) return false;
+  // Kubernetes never takes an empty list or map of the data for a zero value.
+  if (is('optional', value) || ((isList(value) || is('map', value)) && value.isData)) return false;
   if (is('duration', value)) return value.value === 0n;
   if (is('timestamp', value)) return value.value === YEAR_1;
   return value === null || value === false || Number(numeric(value)) === 0 || extentOf(value) === 0;
