@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Cluster, type ClusterClass, clusterSchema } from '../../api/index.js';
-import { type AdmissionContext, AdmissionDenied, type Cause, findCondition, SchemaError } from '../../core/index.js';
+import { type AdmissionContext, AdmissionDenied, type Cause, SchemaError } from '../../core/index.js';
 import {
   checkedVersionChange,
   classKeyOf,
@@ -9,12 +9,12 @@ import {
   validateCluster,
 } from '../../topology/admission/index.js';
 import type { ControllerContext } from '../context.js';
+import { hasSeen } from '../informers.js';
 import { hasPausedAnnotation } from '../scope.js';
 import { cachedReader, liveReader, type Reader } from './readers.js';
 import { upgradeStateReader } from './upgrade-state.js';
 import { answer } from './verdicts.js';
 
-/** A class that was applied just before its Cluster gets this long to publish its variables. */
 const CLASS_WAIT_MS = 2000;
 const CLASS_POLL_MS = 100;
 
@@ -27,8 +27,8 @@ export async function admitDefaults(
   const key = classKeyOf(cluster);
   const cached = key === undefined ? undefined : await cachedReader(context, signal).clusterClass(key);
   let verdict = defaultUnchecked(cluster, cached, old);
-  if (key !== undefined && (verdict.problems.length > 0 || !cached || !isSettled(cached))) {
-    verdict = defaultUnchecked(cluster, await settledClass(liveReader(context, signal), key, signal), old);
+  if (key !== undefined && (verdict.problems.length > 0 || !cached || !isClassReconciled(cached))) {
+    verdict = defaultUnchecked(cluster, await awaitClass(context, key, signal), old);
   }
   if (verdict.problems.length > 0) throw new AdmissionDenied(answer(verdict, admission));
   return verdict.cluster;
@@ -44,23 +44,23 @@ function defaultUnchecked(cluster: Cluster, clusterClass: ClusterClass | undefin
   }
 }
 
-/** Whether waiting is pointless: the class is ready, or its controller has tried this revision, or will not try. */
-function isSettled(clusterClass: ClusterClass): boolean {
-  const attempted = findCondition(clusterClass.status?.conditions, 'VariablesReady')?.observedGeneration;
-  return (
-    isClassReconciled(clusterClass) ||
-    attempted === clusterClass.metadata.generation ||
-    hasPausedAnnotation(clusterClass)
-  );
-}
-
-async function settledClass(reader: Reader, key: string, signal: AbortSignal): Promise<ClusterClass | undefined> {
-  const deadline = performance.now() + CLASS_WAIT_MS;
-  for (;;) {
-    const clusterClass = await reader.clusterClass(key);
-    if (!clusterClass || isSettled(clusterClass) || performance.now() >= deadline) return clusterClass;
+/** The live class. A class applied together with its templates and its Cluster gets a moment to become ready. */
+async function awaitClass(
+  context: ControllerContext,
+  key: string,
+  signal: AbortSignal,
+): Promise<ClusterClass | undefined> {
+  const { manager, informers } = context;
+  const live = liveReader(context, signal);
+  const deadline = manager.clock.now() + CLASS_WAIT_MS;
+  let latest = await live.clusterClass(key);
+  while (latest && !isClassReconciled(latest) && !hasPausedAnnotation(latest) && manager.clock.now() < deadline) {
     await sleep(CLASS_POLL_MS, undefined, { signal });
+    const isCurrent = hasSeen(informers.clusterClasses, latest.metadata.resourceVersion);
+    const cached: ClusterClass | undefined = isCurrent ? informers.clusterClasses.get(key) : undefined;
+    latest = cached ?? (await live.clusterClass(key));
   }
+  return latest;
 }
 
 export async function admitCluster(
