@@ -1,16 +1,10 @@
 import { InvalidArgumentError } from 'commander';
+import { parseDuration } from '../topology/duration.js';
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-/** Node's timers overflow beyond about 24 days. */
-const MAX_DURATION_MS = 2 ** 31 - 1;
-
-/** A Go duration such as `90s` or `1h30m`, in milliseconds. */
+/** In milliseconds. */
 export function duration(text: string): number {
-  const parts = [...text.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)/gy)];
-  const total = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
-  const whole = parts.map(([part]) => part).join('') === text;
-  if (!whole || total <= 0 || total > MAX_DURATION_MS)
-    throw new InvalidArgumentError('Give a duration such as 30s, 10m or 1h30m, of at most 24 days.');
+  const total = parseDuration(text);
+  if (!total) throw new InvalidArgumentError('Give a duration such as 30s, 10m or 1h30m, of at most 24 days.');
   return total;
 }
 

@@ -36,6 +36,8 @@ export interface ControllerSettings {
   featureGates: FeatureGates;
   /** Whether other replicas may have led before this one. */
   leaderElection?: boolean;
+  /** Also does the work of Cluster API's Cluster controller. */
+  standalone?: boolean;
   extensionClientCertificate?: { certFile: string; keyFile: string };
 }
 

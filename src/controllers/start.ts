@@ -2,6 +2,7 @@ import { Manager, type ManagerOptions } from '../core/index.js';
 import { registerClusterClassController } from './cluster-class/index.js';
 import { ControllerContext } from './context.js';
 import { registerExtensionConfigController } from './extension-config/index.js';
+import { registerClusterLifecycle } from './lifecycle/index.js';
 import { type ControllerSettings, DEFAULT_SETTINGS } from './options.js';
 import { registerTemplateCleanup } from './template-cleanup/index.js';
 import { registerTopologyController } from './topology/register.js';
@@ -25,6 +26,7 @@ export async function createTopologist({ settings, ...options }: TopologistOptio
     registerTopologyController(context);
     registerTemplateCleanup(context);
   }
+  if (context.options.standalone) registerClusterLifecycle(context);
   void manager.stopped.then(() => context.extensions.close());
   return manager;
 }

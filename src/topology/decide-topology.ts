@@ -15,15 +15,13 @@ import {
 import { refTo } from './contract.js';
 import type { Surroundings } from './decide.js';
 import type { Decision } from './decision.js';
-import { DesiredContext } from './desired/context.js';
-import { desiredControlPlane } from './desired/control-plane.js';
+import { desiredGroups } from './desired/desired-groups.js';
 import { ownedLabels } from './desired/from-template.js';
-import { desiredInfrastructure } from './desired/infrastructure.js';
-import { desiredWorker } from './desired/worker.js';
 import type { Lifecycle } from './lifecycle.js';
 import { topologyOf, unlessEmpty } from './objects.js';
-import { applyPatches } from './patches/apply-patches.js';
 import { CONTROL_PLANE, type Role } from './roles.js';
+import { pace } from './rollout/pace.js';
+import { isGated } from './rollout/policy.js';
 import type { Snapshot } from './snapshot/snapshot.js';
 import { stepControlPlane } from './upgrade/control-plane-step.js';
 import { findRoute } from './upgrade/find-plan.js';
@@ -62,8 +60,13 @@ function repairs({ current }: Snapshot): GroupChange[] {
   return actions.length > 0 ? [{ role: 'ownership', actions, replacesMachines: false }] : [];
 }
 
-function recheckAfter({ blocks, workers }: Pick<UpgradeProgress, 'blocks' | 'workers'>): number | undefined {
-  const waits = blocks.flatMap(({ retryAfterSeconds }) => retryAfterSeconds ?? []);
+function recheckAfter(
+  { blocks, workers }: Pick<UpgradeProgress, 'blocks' | 'workers'>,
+  also?: number,
+): number | undefined {
+  const waits = [...blocks.map(({ retryAfterSeconds }) => retryAfterSeconds), also].filter(
+    (wait) => wait !== undefined,
+  );
   if (workers.some(({ workerKind, upgrading }) => upgrading && workerKind.key === 'machinePool'))
     waits.push(POOL_RECHECK_SECONDS);
   return waits.length > 0 ? Math.min(...waits) : undefined;
@@ -82,7 +85,7 @@ export async function decideTopology(
   lifecycle: Lifecycle,
   surroundings: Surroundings,
 ): Promise<Partial<Decision>> {
-  const { blueprint, current, cluster: found } = snapshot;
+  const { current, cluster: found } = snapshot;
   const { blocks } = lifecycle;
   const isNew = !found.spec.infrastructureRef && !found.spec.controlPlaneRef;
   if (isNew && !(await lifecycle.permits('BeforeClusterCreate', {}))) {
@@ -99,35 +102,44 @@ export async function decideTopology(
   const progress = { plan, controlPlane, workers, blocks };
   const steps = new Map(workers.map((step) => [step.role, step]));
 
-  const context = new DesiredContext(snapshot, surroundings.names);
-  const infrastructureGroup = desiredInfrastructure(context);
-  const controlPlaneGroup = desiredControlPlane(context, controlPlane.version);
-  const workerGroups = blueprint.workers.map((worker) =>
-    desiredWorker(context, worker, steps.get(worker.role)?.version ?? ''),
-  );
+  const versions = new Map([
+    [CONTROL_PLANE, controlPlane.version],
+    ...workers.map(({ role, version }) => [role, version] as const),
+  ]);
   const seenByPatches = marked(found, lifecycle, progress);
-  const groups = [infrastructureGroup, controlPlaneGroup, ...workerGroups];
-  const desired = await applyPatches(seenByPatches, blueprint.clusterClass, groups, surroundings);
+  const desired = await desiredGroups(snapshot, seenByPatches, versions, surroundings);
 
   await callClosingHooks(found, lifecycle, progress);
   const waiting = new Set(workers.flatMap(({ role, waits }) => (waits ? [role] : [])));
   if (controlPlane.waits) waiting.add(CONTROL_PLANE);
-  const changes = await findChanges(snapshot, desired, waiting, surroundings.names, surroundings);
+  // What is held back must be known exactly.
+  const exact =
+    surroundings.fleet && isGated(found, snapshot.blueprint.clusterClass)
+      ? { ...surroundings, thorough: true }
+      : surroundings;
+  const changes = await findChanges(snapshot, desired, waiting, surroundings.names, exact);
+  const paced = await pace({ snapshot, cluster: seenByPatches, desired, changes, waiting, versions }, exact);
 
-  const refs = { infrastructureRef: refTo(infrastructureGroup.main), controlPlaneRef: refTo(controlPlaneGroup.main) };
-  const cluster = { ...marked(found, lifecycle, progress), spec: { ...found.spec, ...refs } };
+  const { metadata } = marked(found, lifecycle, progress);
+  const [infrastructureRef, controlPlaneRef] = desired.map(({ main }) => refTo(main));
+  const cluster = {
+    ...found,
+    metadata: { ...metadata, annotations: paced.annotate(metadata.annotations) },
+    spec: { ...found.spec, infrastructureRef, controlPlaneRef },
+  };
   const stepTaken =
     controlPlane.state === 'starting' ||
     current.workers.some(({ role, upgrading }) => steps.get(role)?.upgrading !== upgrading) ||
-    !equal(cluster.metadata.annotations, seenByPatches.metadata.annotations);
+    !equal(metadata.annotations, seenByPatches.metadata.annotations);
   return {
     cluster,
     desired,
-    changes,
-    outcome: upgradeOutcome(cluster, progress, lifecycle.owes('AfterClusterUpgrade')) ?? RECONCILED,
+    changes: paced.changes,
+    outcome: upgradeOutcome(cluster, progress, lifecycle.owes('AfterClusterUpgrade')) ?? paced.outcome ?? RECONCILED,
     upgradePlan: { controlPlane: plan.controlPlane, workers: plan.workers },
     blocks,
-    again: nextPass(changes, stepTaken, new Set(steps.keys())),
-    recheckAfterSeconds: recheckAfter(progress),
+    again: nextPass(paced.changes, stepTaken || !!paced.again, new Set(steps.keys())),
+    recheckAfterSeconds: recheckAfter(progress, paced.recheckAfterSeconds),
+    followsProgress: paced.followsProgress,
   };
 }

@@ -8,6 +8,7 @@ import type { Decision } from './decision.js';
 import { type Block, Lifecycle } from './lifecycle.js';
 import type { NameSource } from './names.js';
 import type { PatchObserver } from './patches/trace.js';
+import type { Fleet } from './rollout/gate.js';
 import { readClusterClass, readSnapshot, withDefaultVariables } from './snapshot/snapshot.js';
 import type { ObjectSource } from './snapshot/source.js';
 
@@ -22,6 +23,8 @@ export interface Surroundings extends Prober {
   observer?: PatchObserver;
   /** Mends lost `managedFields` first, in a pass of its own. Previews leave this off. */
   repairsOwnership?: boolean;
+  /** Holds changes back where the class asks for a gradual rollout. Previews leave this out. */
+  fleet?: Fleet;
 }
 
 /**

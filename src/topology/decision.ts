@@ -31,6 +31,8 @@ export interface Decision {
   again?: 'now' | 'later';
   /** For what cannot be watched: a hook's answer, or Nodes of the workload cluster. */
   recheckAfterSeconds?: number;
+  /** A rollout waits for the control plane or the workers, so any change in their status calls for a pass. */
+  followsProgress?: boolean;
 }
 
 function patchBetween(before: Cluster, metadata: object, spec: object): JsonObject | undefined {

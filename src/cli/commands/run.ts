@@ -16,6 +16,7 @@ interface Flags {
   clusterclassConcurrency: number;
   extensionconfigConcurrency: number;
   featureGates: FeatureGates;
+  standalone: boolean;
   leaderElect: boolean;
   leaderElectResourceName?: string;
   leaderElectResourceNamespace?: string;
@@ -71,6 +72,12 @@ export function command(): Command {
       new Option('--feature-gates <list>', 'NAME=true,NAME=false')
         .argParser(gates)
         .default(DEFAULT_FEATURE_GATES, defaultGates.join()),
+    )
+    .option(
+      '--standalone [bool]',
+      "also own, report on and delete Clusters, where Cluster API's manager does not run",
+      boolean,
+      false,
     )
     .option(
       '--leader-elect [bool]',
@@ -147,6 +154,7 @@ async function run(flags: Flags): Promise<void> {
       classConcurrency: flags.clusterclassConcurrency,
       extensionConfigConcurrency: flags.extensionconfigConcurrency,
       featureGates: flags.featureGates,
+      standalone: flags.standalone,
       extensionClientCertificate: certFile && keyFile ? { certFile, keyFile } : undefined,
     },
   });

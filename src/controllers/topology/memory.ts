@@ -24,6 +24,8 @@ export class ClusterMemory {
   inUse: ReadonlySet<string> | undefined;
   /** The deployments that the last pass found upgrading, as `upgradingDeployments` gives them. */
   upgrading: string | undefined;
+  /** Whether any change in the status of the control plane or a worker group calls for a pass. */
+  followsProgress = false;
   /** Since when passes have found the ClusterClass unreconciled. */
   classLateSince: number | undefined;
   readonly #suffixes = new Map<Role, string>();

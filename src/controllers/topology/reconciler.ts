@@ -11,9 +11,13 @@ import { equal } from '../../json/index.js';
 import { failed } from '../../topology/condition.js';
 import { decide } from '../../topology/decide.js';
 import type { Decision } from '../../topology/decision.js';
-import { namespaceOf } from '../../topology/objects.js';
+import { classRefOf, namespaceOf } from '../../topology/objects.js';
+import type { Fleet } from '../../topology/rollout/gate.js';
+import { isGated } from '../../topology/rollout/policy.js';
 import { ClassNotReadyError } from '../../topology/snapshot/snapshot.js';
 import type { ControllerContext } from '../context.js';
+import { Board } from '../rollout/board.js';
+import { registerRolloutController } from '../rollout/controller.js';
 import { CachedSource } from './cached-source.js';
 import { carryOut, type Execution } from './carry-out.js';
 import { announce } from './events.js';
@@ -33,6 +37,7 @@ export class TopologyReconciler {
   readonly #memories = new Map<string, ClusterMemory>();
   readonly #patience = new Patience();
   readonly #status = new StatusReporter();
+  readonly #board: Board;
   readonly #recorder: EventRecorder;
   readonly #watches: Watches;
 
@@ -51,6 +56,8 @@ export class TopologyReconciler {
       reconcile: (key, pass) => this.#reconcile(key, pass),
     });
     this.#watches = new Watches(context, controller, this.#memories);
+    this.#board = new Board(context);
+    registerRolloutController(context, this.#board, controller, ready);
   }
 
   async #reconcile(key: string, pass: ReconcileContext): Promise<ReconcileResult | undefined> {
@@ -59,6 +66,7 @@ export class TopologyReconciler {
     if (!cached?.spec?.topology) {
       this.#memories.delete(key);
       this.#patience.forget(key);
+      this.#board.forget(key);
       return undefined;
     }
     const memory = this.#memoryOf(key, cached);
@@ -67,13 +75,15 @@ export class TopologyReconciler {
     await writer.resolveDoubts();
 
     const { cluster } = writer;
-    const decision = await this.#decide(cluster, writer, memory, pass);
+    const seat = this.#board.open(cluster);
+    const decision = await this.#decide(seat, writer, memory, pass);
     const postponed = this.#postponement(decision, memory);
     if (postponed) return postponed;
     const execution = await carryOut(decision, writer, memory.refused);
     this.#remember(memory, decision, execution);
     announce(this.#recorder, pass.log, cluster, execution.done);
     await this.#report(cluster, writer, decision, execution.error);
+    if (memory.doubts.size === 0) seat.close(writer.cluster);
     if (execution.error) throw execution.error;
 
     if (decision.again === 'now') return { requeueAfter: 0 };
@@ -83,7 +93,8 @@ export class TopologyReconciler {
       : { requeueAfter: Math.ceil(decision.recheckAfterSeconds * 1000) + 1 };
   }
 
-  #memoryOf(key: string, { metadata: { uid } }: Cluster): ClusterMemory {
+  #memoryOf(key: string, cluster: Cluster): ClusterMemory {
+    const { uid } = cluster.metadata;
     const known = this.#memories.get(key);
     const memory = known && known.uid === uid ? known : new ClusterMemory(uid, this.context.informers);
     this.#memories.set(key, memory);
@@ -92,11 +103,13 @@ export class TopologyReconciler {
     if (memory.writes.isEmpty) memory.echoes.clear();
     // Until the pass has ended, any object may be one that it uses.
     memory.inUse = memory.upgrading = undefined;
+    memory.followsProgress = isGated(cluster, this.context.informers.clusterClasses.get(classRefOf(cluster)));
     return memory;
   }
 
-  async #decide(cluster: Cluster, writer: Writer, memory: ClusterMemory, pass: ReconcileContext): Promise<Decision> {
+  async #decide(fleet: Fleet, writer: Writer, memory: ClusterMemory, pass: ReconcileContext): Promise<Decision> {
     const { context } = this;
+    const { cluster } = writer;
     const parts = { context, patience: this.#patience, watched: this.#watches.watched };
     const caller = context.callerFor(namespaceOf(cluster), pass.signal);
     const standingBlocks = memory.standingBlocks(context.manager.clock.now());
@@ -108,6 +121,7 @@ export class TopologyReconciler {
       dryRun: writer.dryRun,
       settled: memory.settled,
       repairsOwnership: true,
+      fleet,
     });
     memory.keepBlocks(decision.blocks, standingBlocks, context.manager.clock.now());
     return decision;
@@ -122,7 +136,8 @@ export class TopologyReconciler {
     return graceLeft > 0 ? { requeueAfter: graceLeft } : undefined;
   }
 
-  #remember(memory: ClusterMemory, { snapshot }: Decision, { done }: Execution): void {
+  #remember(memory: ClusterMemory, { snapshot, followsProgress = false }: Decision, { done }: Execution): void {
+    memory.followsProgress = followsProgress;
     if (!snapshot) return;
     const { objects, workers } = snapshot.current;
     const roles = new Map(objects);

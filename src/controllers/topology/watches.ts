@@ -9,6 +9,7 @@ import {
   keyOf,
   Priority,
 } from '../../core/index.js';
+import { equal } from '../../json/index.js';
 import { isClassObserved } from '../../topology/snapshot/snapshot.js';
 import { WORKER_KINDS, WORKER_PARTS, workerClasses } from '../../topology/worker-kinds.js';
 import type { ControllerContext } from '../context.js';
@@ -135,7 +136,7 @@ export class Watches {
     const changed = old
       ? relevance.progressChanged(old, object) || (!echo && relevance.appliedStateChanged(old, object))
       : !echo;
-    if (changed) this.controller.enqueue(key);
+    if (changed || (memory?.followsProgress && !equal(old?.status, object.status))) this.controller.enqueue(key);
   }
 
   #onClassTemplate(template: KubeObject, old: KubeObject | undefined): void {

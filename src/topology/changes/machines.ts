@@ -5,7 +5,7 @@ import { CONTROL_PLANE } from '../roles.js';
 import type { Action, Update } from './action.js';
 
 /** What control plane providers change without new machines. Any other change is taken to roll them. */
-const CONTROL_PLANE_IN_PLACE: readonly KeyPath[] = [
+export const CONTROL_PLANE_IN_PLACE: readonly KeyPath[] = [
   ...MACHINE_SETTINGS.map((path) => path.slice(1)),
   ['rollout', 'strategy'],
   ['rollout', 'before'],
@@ -13,7 +13,8 @@ const CONTROL_PLANE_IN_PLACE: readonly KeyPath[] = [
   ...['machineNaming', 'machineNamingStrategy', 'controlPlaneEndpoint'].map((field) => [field]),
 ];
 
-const WORKER_ROLLS: readonly KeyPath[] = [
+/** The fields of a worker group's spec that its machines are made from. */
+export const WORKER_ROLLS: readonly KeyPath[] = [
   ...['version', 'bootstrap', 'infrastructureRef', 'failureDomain'].map((field) => ['template', 'spec', field]),
   ['rollout', 'after'],
 ];
@@ -23,16 +24,17 @@ function specs({ live, object, expected }: Update): [before: unknown, after: unk
   return [live.spec, expected ? expected.spec : applyMergePatch(live.spec as Json, clone(object.spec ?? {}) as Json)];
 }
 
+/** The part of a control plane's or worker group's spec that machines are replaced for. */
+export function machineFields(group: Group, spec: unknown): unknown {
+  if (group.role === CONTROL_PLANE) return CONTROL_PLANE_IN_PLACE.reduce(withoutValueAt, spec);
+  return group.worker && WORKER_ROLLS.map((path) => getAt(spec, path));
+}
+
 function rolls(group: Group, action: Action): boolean {
   if (action.type === 'create') return action.replaces !== undefined;
   if (action.type !== 'update' || action.quiet) return false;
   const [before, after] = specs(action);
-  if (action.role === CONTROL_PLANE) {
-    const rest = (spec: unknown): unknown => CONTROL_PLANE_IN_PLACE.reduce(withoutValueAt, spec);
-    return !equal(rest(before), rest(after));
-  }
-  if (!group.worker) return false;
-  if (action.role === group.role) return WORKER_ROLLS.some((path) => !equal(getAt(before, path), getAt(after, path)));
+  if (action.role === group.role) return !equal(machineFields(group, before), machineFields(group, after));
   // Whether a pool rolls for a change to its provider's objects is up to the provider; most do.
   return group.parts.some(({ role, form }) => role === action.role && form === 'object') && !equal(before, after);
 }

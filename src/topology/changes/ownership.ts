@@ -72,3 +72,17 @@ export function owns(fields: JsonObject, intent: Json, live: Json | undefined, e
   }
   return !exactly || matched === members.length;
 }
+
+/** The part of `live` that `fields` names: what was applied, with the defaults that atomic values have gained. */
+export function ownedPart(fields: JsonObject, live: Json): Json {
+  const members = membersOf(fields);
+  if (members.length === 0) return live;
+  if (Array.isArray(live)) {
+    return live.flatMap((item) => {
+      const member = members.find((candidate) => names(candidate, item));
+      return member === undefined ? [] : [ownedPart(fields[member] as JsonObject, item)];
+    });
+  }
+  const owned = Object.entries(live ?? {}).filter(([key]) => Object.hasOwn(fields, `f:${key}`));
+  return Object.fromEntries(owned.map(([key, value]) => [key, ownedPart(fields[`f:${key}`] as JsonObject, value)]));
+}

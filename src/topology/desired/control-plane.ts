@@ -2,6 +2,7 @@ import { labels } from '../../api/names.js';
 import { getAt, type KeyPath, withValueAt } from '../../json/index.js';
 import type { KubeObject } from '../../kube/object.js';
 import { type Contract, groupOf, machineSpecPath, refTo } from '../contract.js';
+import { formatDuration } from '../duration.js';
 import { type StringMap, topologyOf, unlessEmpty } from '../objects.js';
 import { CONTROL_PLANE, CONTROL_PLANE_MACHINES } from '../roles.js';
 import type { DesiredContext } from './context.js';
@@ -35,12 +36,6 @@ export const RESERVED_CONTROL_PLANE_FIELDS: readonly KeyPath[] = [
   ['spec', 'version'],
   ['spec', 'rollout', 'after'],
 ];
-
-/** Seconds as Go prints a duration. */
-function goDuration(total: number): string {
-  const [hours, minutes, seconds] = [Math.floor(total / 3600), Math.floor(total / 60) % 60, total % 60];
-  return `${hours ? `${hours}h` : ''}${hours || minutes ? `${minutes}m` : ''}${seconds}s`;
-}
 
 /** Go writes times in UTC and in whole seconds. */
 export function goTime(time: string | undefined): string | undefined {
@@ -99,7 +94,7 @@ export function desiredControlPlane(context: DesiredContext, version: string): G
   for (const timeout of TIMEOUTS) {
     const seconds = fromTopology.deletion?.[`${timeout}Seconds`] ?? fromClass.deletion?.[`${timeout}Seconds`];
     if (seconds !== undefined)
-      set(timeoutPath(contract, timeout), contract === 'v1beta1' ? goDuration(seconds) : seconds);
+      set(timeoutPath(contract, timeout), contract === 'v1beta1' ? formatDuration(seconds) : seconds);
   }
 
   const checked = { name, matchLabels: { [labels.controlPlane]: '' } };

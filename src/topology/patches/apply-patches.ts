@@ -11,6 +11,8 @@ import { Scope } from './variables.js';
 export interface PatchOptions {
   extensions?: ExtensionCaller;
   observer?: PatchObserver;
+  /** Default true. */
+  validate?: boolean;
 }
 
 function required(extensions: ExtensionCaller | undefined): ExtensionCaller {
@@ -23,7 +25,7 @@ export async function applyPatches(
   cluster: Cluster,
   clusterClass: ClusterClass,
   groups: Group[],
-  { extensions, observer }: PatchOptions,
+  { extensions, observer, validate = true }: PatchOptions,
 ): Promise<Group[]> {
   const patches = clusterClass.spec.patches ?? [];
   if (patches.length === 0) return groups;
@@ -45,7 +47,7 @@ export async function applyPatches(
   }
 
   // As in Cluster API, every validation gets the variables of the last patch, not those of its own.
-  for (const patch of patches) {
+  for (const patch of validate ? patches : []) {
     const { validateTopologyExtension: handler, settings } = patch.external ?? {};
     if (!handler) continue;
     try {
