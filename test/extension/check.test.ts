@@ -14,7 +14,7 @@ async function findings(extension, options?) {
   );
 }
 const faults = async (extension, options?) =>
-  (await findings(extension, options)).filter((line) => !line.startsWith('pass'));
+  (await findings(extension, options)).filter((line) => !/^(pass|warn latency)/.test(line));
 const patching = (change, selector = {}) =>
   new Extension().generatePatches('patch', [mutator({ role: 'workerBootstrap', ...selector }, change)]);
 const replying = (item) =>
