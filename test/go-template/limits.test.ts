@@ -16,6 +16,7 @@ describe('limits', () => {
     ['{{ $s := "a" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}', 'bytes'],
     ['{{ range 1000000000 }}{{ end }}', 'steps'],
     ['{{ $l := list 1 }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}', 'steps'],
+    ['{{ $a := repeat 100000 "a" }}{{ contains (print $a "b" $a) (repeat 10 $a) }}', 'steps'],
     ['{{ define "again" }}{{ template "again" }}{{ end }}{{ template "again" }}', 'deep'],
     ['{{ $d := dict }}{{ set $d "self" $d }}', 'contains itself'],
   ])('stops %s', (template, limit) => {

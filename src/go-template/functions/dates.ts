@@ -3,6 +3,7 @@ import { formatDuration, HOUR, MINUTE, parseDuration, SECOND } from '../go/durat
 import { parseClampedInteger } from '../go/numbers.js';
 import { unixSeconds } from '../go/time-format.js';
 import { parseTime } from '../go/time-parse.js';
+import type { Budget } from '../limits.js';
 import { type FunctionTable, fixed, type GoFunction } from '../runtime/signature.js';
 import { integerOf, typeName, type Value } from '../runtime/values.js';
 import { Duration, Time } from './time-values.js';
@@ -19,8 +20,13 @@ function onlyInt64(value: Value): bigint {
   return typeName(value) === 'int64' ? (integerOf(value) as bigint) : 0n;
 }
 
-function durationRound(value: Value): string {
-  let duration = typeof value === 'string' ? (parseDuration(value) ?? 0n) : onlyInt64(value);
+function readDuration(text: string, budget: Budget): bigint | undefined {
+  budget.spend(text.length * 2);
+  return parseDuration(text);
+}
+
+function durationRound(value: Value, budget: Budget): string {
+  let duration = typeof value === 'string' ? (readDuration(value, budget) ?? 0n) : onlyInt64(value);
   if (value instanceof Time) duration = since(value.instant.nanoseconds);
   const size = duration < 0n ? -duration : duration;
   const largest = ROUGH_UNITS.find(([, unit]) => size > unit);
@@ -41,8 +47,8 @@ function toDate(strict: boolean): GoFunction {
   });
 }
 
-const mustDateModify = fixed(['string', 'time.Time'], (change, time) =>
-  (time as Time).plus(parseDuration(change) ?? fault('expected a duration such as "-1h30m"')),
+const mustDateModify = fixed(['string', 'time.Time'], (change, time, budget) =>
+  (time as Time).plus(readDuration(change, budget) ?? fault('expected a duration such as "-1h30m"')),
 );
 
 export const DATE_FUNCTIONS: FunctionTable = {

@@ -22,20 +22,32 @@ function repeat(count: number, text: Bytes): Bytes {
   return text === '' ? text : text.repeat(count);
 }
 
-function replace(old: Bytes, replacement: Bytes, text: Bytes): Bytes {
-  const parts = old === '' ? ['', ...splitRunes(text), ''] : text.split(old);
+/** The engine's search is quadratic at worst, which only shows with long needles. */
+function chargeSearch(needle: Bytes, text: Bytes, budget: Budget): void {
+  budget.spend((Math.max(0, text.length - needle.length) * needle.length) / 1024);
+}
+
+function cutAt(separator: Bytes, text: Bytes, budget: Budget): Bytes[] {
+  chargeSearch(separator, text, budget);
+  const parts = separator === '' ? splitRunes(text) : text.split(separator);
+  budget.spend(parts.length / 2);
+  return parts;
+}
+
+function replace(old: Bytes, replacement: Bytes, text: Bytes, budget: Budget): Bytes {
+  const parts = old === '' ? ['', ...cutAt(old, text, budget), ''] : cutAt(old, text, budget);
   checkBytes((parts.length - 1) * replacement.length);
   return parts.join(replacement);
 }
 
-function indent(width: number, text: Bytes): Bytes {
+function indent(width: number, text: Bytes, budget: Budget): Bytes {
   const margin = repeat(width, ' ');
-  return margin + replace('\n', `\n${margin}`, text);
+  return margin + replace('\n', `\n${margin}`, text, budget);
 }
 
 /** At most `limit` parts, unless it is negative. */
-function split(separator: Bytes, limit: number, text: Bytes): Bytes[] {
-  const parts = separator === '' ? splitRunes(text) : text.split(separator);
+function split(separator: Bytes, limit: number, text: Bytes, budget: Budget): Bytes[] {
+  const parts = cutAt(separator, text, budget);
   if (limit < 0 || parts.length <= limit) return parts;
   return limit === 0 ? [] : [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(separator)];
 }
@@ -88,21 +100,24 @@ export const STRING_FUNCTIONS: FunctionTable = {
     const kept = text.replace(/\p{White_Space}/gu, '');
     return kept === text ? text : toBytes(kept);
   }),
-  contains: fixed(['string', 'string'], (part, text) => text.includes(part)),
+  contains: fixed(['string', 'string'], (part, text, budget) => {
+    chargeSearch(part, text, budget);
+    return text.includes(part);
+  }),
   hasPrefix: fixed(['string', 'string'], (prefix, text) => text.startsWith(prefix)),
   hasSuffix: fixed(['string', 'string'], (suffix, text) => text.endsWith(suffix)),
   repeat: fixed(['int', 'string'], repeat),
   replace: fixed(['string', 'string', 'string'], replace),
   indent: fixed(['int', 'string'], indent),
-  nindent: fixed(['int', 'string'], (width, text) => `\n${indent(width, text)}`),
+  nindent: fixed(['int', 'string'], (width, text, budget) => `\n${indent(width, text, budget)}`),
   substr: fixed(['int', 'int', 'string'], substring),
   trunc: fixed(['int', 'string'], (length, text) => (length < 0 ? text.slice(length) : text.slice(0, length))),
   plural: fixed(['string', 'string', 'int'], (one, many, count) => (count === 1 ? one : many)),
   splitList: fixed(['string', 'string'], (separator, text, budget) =>
-    makeList(split(separator, -1, text), budget, STRING_LIST),
+    makeList(cutAt(separator, text, budget), budget, STRING_LIST),
   ),
-  split: fixed(['string', 'string'], (separator, text, budget) => numbered(split(separator, -1, text), budget)),
+  split: fixed(['string', 'string'], (separator, text, budget) => numbered(cutAt(separator, text, budget), budget)),
   splitn: fixed(['string', 'int', 'string'], (separator, limit, text, budget) =>
-    numbered(split(separator, limit, text), budget),
+    numbered(split(separator, limit, text, budget), budget),
   ),
 };

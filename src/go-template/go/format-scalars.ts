@@ -1,5 +1,5 @@
 import { formatMagnitude } from './floats.js';
-import { canBackquote, hex, isPrintable, quote } from './quote.js';
+import { canBackquote, isPrintable, quote } from './quote.js';
 import { type Bytes, isAscii, splitRunes, toBytes } from './utf8.js';
 
 /** One `%` directive. For `%#v`, `goSyntax` is set in place of `sharp`. */
@@ -51,8 +51,8 @@ export function formatString(text: Bytes, directive: Directive): Bytes | undefin
   if (verb === 'v' || verb === 's') return pad(truncate(text, directive), directive);
   if (verb !== 'x' && verb !== 'X') return undefined;
   const prefix = sharp ? '0x' : '';
-  const pairs = Array.from(text.slice(0, directive.precision), (byte) => hex(byte.charCodeAt(0), 2));
-  const digits = pairs.length === 0 ? '' : prefix + pairs.join(space ? ` ${prefix}` : '');
+  const pairs = Buffer.from(text.slice(0, directive.precision), 'latin1').toString('hex');
+  const digits = pairs && prefix + (space ? pairs.replace(/..(?!$)/g, `$& ${prefix}`) : pairs);
   return pad(verb === 'X' ? digits.toUpperCase() : digits, directive);
 }
 
