@@ -1,4 +1,4 @@
-import type { TLSSocket } from 'node:tls';
+import { createSecureContext, type TLSSocket } from 'node:tls';
 import { buildConnector, Client, type Dispatcher, Pool } from 'undici';
 import type { Connection } from './connection.js';
 import type { Credentials } from './credentials.js';
@@ -80,7 +80,9 @@ export class Channels {
   private connector(allowH2: boolean): buildConnector.connector {
     const { ca, serverName, insecureSkipTlsVerify, proxyUrl = proxyFromEnvironment(this.server) } = this.connection;
     const { cert, key } = this.credentials;
-    const direct = buildConnector({ ca, cert, key, allowH2, rejectUnauthorized: !insecureSkipTlsVerify });
+    // Made once: otherwise every new connection parses the certificates again.
+    const secureContext = createSecureContext({ ca, cert, key });
+    const direct = buildConnector({ secureContext, allowH2, rejectUnauthorized: !insecureSkipTlsVerify });
     const named: buildConnector.connector = (options, callback) =>
       direct(serverName ? { ...options, servername: serverName } : options, callback);
     return proxyUrl ? throughProxy(proxyUrl, this.server, named) : named;

@@ -61,10 +61,23 @@ export class CredentialCache {
 
   private load(rejected: boolean): Promise<Credentials> {
     this.expiresAt = performance.now() + LIFETIME_MS;
-    this.current = (async () => this.source(rejected))();
+    this.current = this.askWithinLimit(rejected);
     this.current.catch(() => {
       this.expiresAt = 0;
     });
     return this.current;
+  }
+
+  /** A plugin that hangs must not hang every caller with it. */
+  private async askWithinLimit(rejected: boolean): Promise<Credentials> {
+    let timer: NodeJS.Timeout | undefined;
+    const overdue = new Promise<never>((_, reject) => {
+      timer = setTimeout(reject, LIFETIME_MS, new Error(`no credentials arrived within ${LIFETIME_MS / 1000} s`));
+    });
+    try {
+      return await Promise.race([this.source(rejected), overdue]);
+    } finally {
+      clearTimeout(timer);
+    }
   }
 }

@@ -54,7 +54,8 @@ export function exchange(dispatcher: Dispatcher, request: Exchange): Promise<Raw
 
     dispatcher.dispatch(
       // Only an idempotent request may share an HTTP/2 connection; any other must never be sent twice.
-      { method, path, headers, body, idempotent: stream !== undefined },
+      // Without `reset`, a DELETE with a body would cost its connection.
+      { method, path, headers, body, idempotent: stream !== undefined, reset: false },
       {
         onRequestStart(controller) {
           // After a GOAWAY undici opens a stream again, which would repeat events that were already delivered.

@@ -59,7 +59,7 @@ describe('a controller', () => {
     controller.for(configMaps, { when: changed(({ data }) => data) }).owns(Secret);
     await manager.start();
     expect(await settled()).toEqual(['owner']);
-    const after = async (informer, write) => {
+    const queuedBy = async (informer, write) => {
       const written = await write;
       await waitFor(
         () => informer.get(written.metadata)?.metadata.resourceVersion === written.metadata.resourceVersion,
@@ -67,15 +67,15 @@ describe('a controller', () => {
       return settled();
     };
     const secret = (name, labels = {}) => ({ ...Secret, metadata: { namespace: env.namespace, name, labels } });
-    expect(await after(configMaps, put('owner', {}, { labels: { only: 'metadata' } }))).toEqual([]);
-    expect(await after(secrets, env.client.apply(withOwner(secret('owned'), owner)))).toEqual(['owner']);
-    expect(await after(secrets, env.client.apply(withOwner(secret('loose'), owner, { controller: false })))).toEqual(
+    expect(await queuedBy(configMaps, put('owner', {}, { labels: { only: 'metadata' } }))).toEqual([]);
+    expect(await queuedBy(secrets, env.client.apply(withOwner(secret('owned'), owner)))).toEqual(['owner']);
+    expect(await queuedBy(secrets, env.client.apply(withOwner(secret('loose'), owner, { controller: false })))).toEqual(
       [],
     );
 
     controller.watches(Secret, ({ metadata }) => metadata.labels.for, { when: hasLabels('for') });
-    expect(await after(secrets, env.client.apply(secret('mapped', { for: 'old' })))).toEqual(['old']);
-    expect(await after(secrets, env.client.apply(secret('mapped', { for: 'new' })))).toEqual(['old', 'new']);
+    expect(await queuedBy(secrets, env.client.apply(secret('mapped', { for: 'old' })))).toEqual(['old']);
+    expect(await queuedBy(secrets, env.client.apply(secret('mapped', { for: 'new' })))).toEqual(['old', 'new']);
   });
 
   it('finds a cluster-scoped owner', async () => {

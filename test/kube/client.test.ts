@@ -9,7 +9,6 @@ import {
   buildCrd,
   Client,
   ConnectionError,
-  defineKind,
   inClusterConnection,
   isAlreadyExists,
   isConflict,
@@ -19,37 +18,8 @@ import {
 import { installCrds, issueCertificate, selfSignedCertificate, writeCertificate } from '../../src/testing/index.js';
 import { ConfigMap, coreFixture } from '../support/core-fixture.js';
 import { scratchDirectory } from '../support/scratch.js';
+import { Widget } from './widget.js';
 
-const tree = z.object({
-  get children() {
-    return z.array(tree).optional();
-  },
-});
-const spec = z.object({
-  size: z.int().positive().default(1),
-  port: z.union([z.int(), z.string()]).optional(),
-  mode: z.union([z.literal('a'), z.literal('b')]).optional(),
-  level: z.enum(['low']).nullish(),
-  since: z.iso.datetime().optional(),
-  contact: z.email().optional(),
-  anything: z.unknown().optional(),
-  json: z.json().optional(),
-  loose: z.looseObject({ known: z.string().optional() }).optional(),
-  counts: z.record(z.string(), z.int()).optional(),
-  shape: z
-    .discriminatedUnion('is', [z.object({ is: z.literal('dot') }), z.object({ is: z.literal('box'), side: z.int() })])
-    .optional(),
-  tree: tree.optional(),
-  parts: z
-    .array(z.object({ name: z.string() }))
-    .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] })
-    .optional(),
-});
-const Widget = defineKind({
-  apiVersion: 'example.com/v1',
-  kind: 'Widget',
-  schema: z.object({ spec, status: z.object({ note: z.string() }).optional() }),
-});
 const env = coreFixture({
   crds: [
     buildCrd({
@@ -176,6 +146,12 @@ describe('the client', () => {
     client.discovery.register(Relay, { plural: 'proxies', namespaced: false });
     await client.list(Relay);
     expect(proxy.requests.map(({ path }) => path)).toEqual(['/apis/example.com/v1/proxies']);
+  });
+
+  it('keeps its connections, through deletions too', async () => {
+    const { proxy, client } = await env.proxied();
+    for (const name of 'abcdefgh') await client.delete(ConfigMap, env.key(name));
+    expect(new Set(proxy.requests.map(({ connection }) => connection)).size).toBeLessThanOrEqual(2);
   });
 
   it('passes on warnings, and raw responses of any status', async () => {
