@@ -1,6 +1,5 @@
-// Whatever is heavy is imported when first used, so that a server never loads the engine.
+// The server is imported when first used, so that handlers load quickly in tests and tools.
 import type { Extension } from './sdk/extension.js';
-import type { RenderedObject, RenderInput } from './sdk/render-types.js';
 import type { ExtensionServer, ServeOptions } from './server/options.js';
 
 export type { Cluster } from '../api/cluster.js';
@@ -13,7 +12,7 @@ export { type Mutator, type MutatorContext, mutator } from './sdk/mutator.js';
 export type { Role, TemplateSelector, Worker } from './sdk/templates.js';
 export { type PatchedTemplate, type Validator, type ValidatorContext, validator } from './sdk/validator.js';
 export { clusterVariables, type VariableSchemas, type VariableValues } from './sdk/variables.js';
-export type { ExtensionServer, RenderedObject, RenderInput, ServeOptions };
+export type { ExtensionServer, ServeOptions };
 
 /** Serves an extension over HTTPS until `close` is called. */
 export async function serve(extension: Extension, options?: ServeOptions): Promise<ExtensionServer> {
@@ -23,9 +22,4 @@ export async function serve(extension: Extension, options?: ServeOptions): Promi
 /** A whole program: reads the command line, serves until SIGTERM or SIGINT, and exits. */
 export async function main(extension: Extension): Promise<void> {
   return (await import('./server/main.js')).main(extension);
-}
-
-/** For tests: the objects that the controller would create, with `extension` behind every external patch. */
-export async function render(extension: Extension, input: RenderInput): Promise<RenderedObject[]> {
-  return (await import('../authoring/extension-tools/render.js')).render(extension, input);
 }

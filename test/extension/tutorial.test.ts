@@ -2,7 +2,8 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'n
 import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { pino } from 'pino';
-import { render, serve } from 'topologist/extension';
+import { serve } from 'topologist/extension';
+import { parseObjects, renderTopology } from 'topologist/topology';
 import { describe, expect, it } from 'vitest';
 import { HttpTransport } from '../../src/extension/client/index.js';
 import { scratchDirectory } from '../support/scratch.js';
@@ -28,7 +29,8 @@ async function recordExample(project) {
   const recordDir = join(project, 'recordings', 'pod');
   const server = await serve(extension, { port: 0, recordDir, logger: pino({ level: 'silent' }) });
   const transport = new HttpTransport(new URL(server.url), { ca: atob(server.caBundle) });
-  await render({ respond: (...call) => transport.post(...call) }, { files: [join(project, 'example')] });
+  const example = parseObjects(readFileSync(join(project, 'example.yaml'), 'utf8'));
+  await renderTopology(example, { extensions: { ntp: { respond: (...call) => transport.post(...call) } } });
   await server.close();
 }
 

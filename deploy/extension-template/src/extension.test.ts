@@ -1,17 +1,16 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { getField, render } from 'topologist/extension';
+import { getField } from 'topologist/extension';
+import { parseObjects, renderTopology } from 'topologist/topology';
 import extension from './extension.js';
 
 test('workers use their override, and the control plane the default', async () => {
-  const objects = await render(extension, { files: ['example'] });
-  const ntpOf = (kind: string, path: string) =>
-    objects.filter((object) => object.kind === kind).map((object) => getField(object, path));
+  const example = parseObjects(readFileSync('example.yaml', 'utf8'));
+  const { objects } = await renderTopology(example, { extensions: { 'my-extension': extension } });
 
-  assert.deepEqual(ntpOf('KubeadmConfigTemplate', 'spec.template.spec.ntp'), [
-    { enabled: true, servers: ['edge.example.com'] },
-  ]);
-  assert.deepEqual(ntpOf('KubeadmControlPlane', 'spec.kubeadmConfigSpec.ntp'), [
-    { enabled: true, servers: ['time.example.com'] },
-  ]);
+  const workers = getField(objects['machineDeployment/edge/bootstrap'], 'spec.template.spec.ntp');
+  assert.deepEqual(workers, { enabled: true, servers: ['edge.example.com'] });
+  const controlPlane = getField(objects.controlPlane, 'spec.kubeadmConfigSpec.ntp');
+  assert.deepEqual(controlPlane, { enabled: true, servers: ['time.example.com'] });
 });

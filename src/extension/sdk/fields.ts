@@ -13,7 +13,7 @@ interface Placement {
   at?: 'start' | 'end';
 }
 
-export function getField(target: JsonObject, path: FieldPath): Json | undefined {
+export function getField(target: object | undefined, path: FieldPath): Json | undefined {
   return getAt(target, keysOf(path));
 }
 
