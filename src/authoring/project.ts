@@ -1,0 +1,63 @@
+import type { KubeObject } from '../kube/object.js';
+import { suggest } from '../schema/problem.js';
+import { isCrd } from '../topology/preview/catalog.js';
+import { Workspace } from '../topology/preview/workspace.js';
+import type { ObjectRef } from '../topology/snapshot/source.js';
+import { type ExtensionOptions, Extensions } from './extensions.js';
+import { readEnvironment } from './input/environment.js';
+import { Inputs } from './input/inputs.js';
+import { readManifests } from './input/manifests.js';
+
+/** The flags that all authoring commands share. */
+export interface InputFlags {
+  filename?: string[];
+  crds?: string[];
+  namespace?: string;
+  env?: (string | true)[];
+  envFile?: string[];
+  extension?: ReadonlyMap<string, string>;
+  extensionCaFile?: string;
+  extensionInsecure?: boolean;
+}
+
+export interface Project {
+  inputs: Inputs;
+  workspace: Workspace;
+}
+
+export function extensionOptions(flags: InputFlags): ExtensionOptions {
+  return { targets: flags.extension, caFile: flags.extensionCaFile, insecure: flags.extensionInsecure };
+}
+
+export function readCrds(paths: readonly string[] = []): KubeObject[] {
+  const crds = readManifests(paths)
+    .map(({ object }) => object)
+    .filter(isCrd);
+  if (paths.length > 0 && crds.length === 0) throw new Error(`no CustomResourceDefinition in ${paths.join(', ')}`);
+  return crds;
+}
+
+/** Reads the files that the flags name, and runs `work` on them. */
+export async function withProject<T>(flags: InputFlags, work: (project: Project) => Promise<T>): Promise<T> {
+  const { filename = [], namespace } = flags;
+  const inputs = Inputs.read(filename, namespace, readEnvironment(flags.env, flags.envFile));
+  const crds = readCrds(flags.crds);
+  const extensions = new Extensions(extensionOptions(flags), inputs.objects);
+  const options = { namespace, crds, extensions: extensions.callerFor() };
+  try {
+    return await inputs.locating(() => work({ inputs, workspace: new Workspace(inputs.objects, options) }));
+  } finally {
+    await extensions.close();
+  }
+}
+
+/** All Clusters with a topology, or those that `wanted` names, as `name` or `namespace/name`. */
+export function chooseClusters(workspace: Workspace, wanted?: string): ObjectRef[] {
+  const all = workspace.clusters();
+  if (all.length === 0)
+    throw new Error('the files hold no Cluster with spec.topology; to check a class alone, use lint');
+  const chosen = all.filter(({ namespace, name }) => [undefined, name, `${namespace}/${name}`].includes(wanted));
+  if (chosen.length > 0) return chosen;
+  const names = all.map(({ name }) => name);
+  throw new Error(`--cluster: the files hold no Cluster ${wanted}${suggest(wanted ?? '', names)}`);
+}

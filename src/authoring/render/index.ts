@@ -1,0 +1,69 @@
+import { getAt } from '../../json/index.js';
+import type { KubeObject } from '../../kube/object.js';
+import { presentable, type Rendering, renderCluster } from '../../topology/preview/render.js';
+import { WORKER_KINDS } from '../../topology/worker-kinds.js';
+import { chooseClusters, type InputFlags, withProject } from '../project.js';
+import { jsonText, yamlText } from './yaml-text.js';
+
+export type RenderFormat = 'yaml' | 'json' | 'tree' | 'mermaid';
+
+interface Node {
+  label: string;
+  children: Node[];
+}
+
+function labelOf(object: KubeObject, role?: string): string {
+  const version = [['version'], ['topology', 'version'], ['template', 'spec', 'version']]
+    .map((path) => getAt(object.spec, path))
+    .find((found) => typeof found === 'string');
+  const replicas = getAt(object.spec, ['replicas']);
+  const count = typeof replicas === 'number' ? `${replicas} replica${replicas === 1 ? '' : 's'}` : undefined;
+  const details = [role, version, count].filter(Boolean).join(', ');
+  return `${object.kind}/${object.metadata.name} (${details})`.replace(/\p{Cc}/gu, '\ufffd');
+}
+
+function treeOf({ cluster, objects }: Rendering): Node {
+  const root: Node = { label: labelOf(cluster), children: [] };
+  for (const [role, object] of objects) {
+    const steps = role.split('/').length - Number(WORKER_KINDS.some(({ key }) => role.startsWith(`${key}/`)));
+    const parent = steps > 1 ? root.children.at(-1) : root;
+    parent?.children.push({ label: labelOf(object, role), children: [] });
+  }
+  return root;
+}
+
+function treeLines({ label, children }: Node): string[] {
+  const below = children.flatMap((child, index) => {
+    const [first, rest] = index === children.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
+    return treeLines(child).map((line, at) => (at === 0 ? first : rest) + line);
+  });
+  return [label, ...below];
+}
+
+function mermaidLines({ label, children }: Node, id: string): string[] {
+  const text = label.replace(/[^\w ./(),-]/gu, (character) => `#${character.codePointAt(0)};`);
+  const below = children.flatMap((child, at) => [...mermaidLines(child, `${id}_${at}`), `  ${id} --> ${id}_${at}`]);
+  return [`  ${id}["${text}"]`, ...below];
+}
+
+function format(renderings: readonly Rendering[], output: RenderFormat): string {
+  const items = () => renderings.flatMap(({ cluster, objects }) => [cluster, ...objects.values()].map(presentable));
+  if (output === 'yaml') return items().map(yamlText).join('---\n');
+  if (output === 'json') return `${jsonText({ apiVersion: 'v1', kind: 'List', items: items() }, 2)}\n`;
+  const trees = renderings.map(treeOf);
+  const lines =
+    output === 'tree'
+      ? trees.flatMap(treeLines)
+      : ['flowchart LR', ...trees.flatMap((tree, at) => mermaidLines(tree, `n${at}`))];
+  return `${lines.join('\n')}\n`;
+}
+
+export function render(flags: InputFlags & { cluster?: string; output: RenderFormat }) {
+  return withProject(flags, async ({ inputs, workspace }) => {
+    const renderings: Rendering[] = [];
+    for (const ref of chooseClusters(workspace, flags.cluster)) {
+      renderings.push(await renderCluster(await workspace.admittedCluster(ref), workspace));
+    }
+    return { text: format(renderings, flags.output), warnings: workspace.warnings.map(inputs.describe) };
+  });
+}

@@ -1,0 +1,42 @@
+import { clusterApiCrds, kinds } from '../api/index.js';
+import type { Kind } from '../kube/object.js';
+import { METADATA_SCHEMA } from '../schema/metadata.js';
+import type { Schema } from '../schema/schema.js';
+
+const FOR_EDITORS = [kinds.cluster, kinds.clusterClass, kinds.extensionConfig];
+const FOR_PREVIEWS = [...FOR_EDITORS, kinds.machineDeployment, kinds.machinePool, kinds.machineHealthCheck];
+
+/** Kubernetes prunes unknown fields where JSON Schema would allow them, and has keywords of its own. */
+function toJsonSchema(schema: Schema): object {
+  const { properties, items, additionalProperties: values } = schema;
+  const isClosed = properties && !schema['x-kubernetes-preserve-unknown-fields'];
+  return {
+    ...Object.fromEntries(Object.entries(schema).filter(([key]) => !key.startsWith('x-') && key !== 'format')),
+    ...(schema['x-kubernetes-int-or-string'] && { anyOf: undefined, type: ['integer', 'string'] }),
+    items: items && toJsonSchema(items),
+    properties:
+      properties && Object.fromEntries(Object.entries(properties).map(([key, each]) => [key, toJsonSchema(each)])),
+    additionalProperties: typeof values === 'object' ? toJsonSchema(values) : isClosed ? false : values,
+  };
+}
+
+function editorSchema({ apiVersion, kind }: Kind, schema: Schema): object {
+  const identity = { apiVersion: { enum: [apiVersion] }, kind: { enum: [kind] } };
+  const metadata = { ...METADATA_SCHEMA, required: ['name'] };
+  const required = ['apiVersion', 'kind', 'metadata', 'spec'];
+  const whole = { ...schema, required, properties: { ...schema.properties, ...identity, metadata } };
+  return { $schema: 'http://json-schema.org/draft-07/schema#', title: kind, ...toJsonSchema(whole) };
+}
+
+/** The text of each file in deploy/schemas, by name. */
+export function schemaFiles(): Map<string, string> {
+  const crds = clusterApiCrds();
+  const schemaOf = ({ kind }: Kind): Schema =>
+    crds.find(({ spec }) => spec.names.kind === kind)?.spec.versions[0]?.schema.openAPIV3Schema ?? {};
+  const lines = FOR_PREVIEWS.map((kind) => `"${kind.kind}":${JSON.stringify(schemaOf(kind))}`);
+  const files = FOR_EDITORS.map((kind): [string, string] => [
+    `${kind.kind.toLowerCase()}_v1beta2.json`,
+    `${JSON.stringify(editorSchema(kind, schemaOf(kind)))}\n`,
+  ]);
+  return new Map([...files, ['structural.json', `{\n${lines.join(',\n')}\n}\n`]]);
+}

@@ -1,0 +1,54 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { printable } from './printable.js';
+
+/** What an authoring command has to say. */
+export interface Report {
+  text: string;
+  warnings?: readonly string[];
+  exitCode?: number;
+}
+
+function addExtension(pair: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
+  const [, name, target] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
+  if (!name || !target) throw new InvalidArgumentError('Give NAME=URL or NAME=MODULE.');
+  return new Map([...earlier, [name, target]]);
+}
+
+/** A command with the flags that say what to read. A usage error ends it with `errorStatus`. */
+export function authoringCommand(name: string, { needsFiles = true, errorStatus = 1 } = {}): Command {
+  const files = new Option('-f, --filename <path...>', 'files, folders, or - for standard input');
+  const env: (string | true)[] = [];
+  const command = new Command(name)
+    .addOption(files.makeOptionMandatory(needsFiles))
+    .option('--crds <path...>', "providers' CRDs, to default, prune and check as an API server would")
+    .option('-n, --namespace <name>', 'for objects that name none')
+    .option('--env [name=value]', "fill in clusterctl's placeholders from the environment, or with this value")
+    .option('--env-file <path...>', 'fill them in from files of NAME=VALUE lines')
+    .option('--extension <name=target>', 'the URL or module of an extension; repeatable', addExtension)
+    .option('--extension-ca-file <file>', "the authority of those URLs' certificates")
+    .option('--extension-insecure', 'do not verify those certificates')
+    .exitOverride(({ exitCode }) => process.exit(exitCode && errorStatus));
+  // Commander keeps only the last use of an option whose value may be left out.
+  return command.on('option:env', (pair: string | null) => {
+    env.push(pair ?? true);
+    command.setOptionValue('env', env);
+  });
+}
+
+export function outputOption(...formats: string[]): Option {
+  return new Option('-o, --output <format>', 'what to print').choices(formats).default(formats[0]);
+}
+
+/** Prints the report, or fails with `errorStatus` and a message that cannot drive the terminal. */
+export async function printReport(work: () => Promise<Report>, errorStatus = 1): Promise<void> {
+  const {
+    text,
+    warnings = [],
+    exitCode,
+  } = await work().catch((error: Error) => {
+    throw Object.assign(new Error(printable(error.message), { cause: error }), { exitCode: errorStatus });
+  });
+  for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
+  process.exitCode = exitCode;
+  process.stdout.write(text);
+}
