@@ -9,6 +9,7 @@ import {
   buildVariable,
   providerKinds,
 } from '../support/management-cluster.js';
+import { patchesFor, serveExtension } from '../support/scripted-extension.js';
 import { set, useManagement } from './fixture.js';
 
 const world = useManagement();
@@ -98,9 +99,11 @@ describe('templates', () => {
         path: `${path}/${field}`,
         value: { team: 'blue' },
       }));
+    const GeneratePatches = (request) => patchesFor(request, 'TestMachineTemplate', replaceAll('/metadata'));
+    onTestFinished((await serveExtension(world.management.client, 'labeller', { GeneratePatches })).stop);
     await space.editClass((spec) => {
       spec.patches = [
-        buildPatch('workers', 'workerMachine', ...replaceAll('/metadata')),
+        { name: 'machines', external: { generatePatchesExtension: 'generatepatches.labeller' } },
         buildPatch('control-plane', 'controlPlane', ...replaceAll('/spec/template/metadata')),
       ];
     });

@@ -1,6 +1,7 @@
 import type { Cluster, ClusterClass } from '../../api/index.js';
 import { messageOf } from '../error.js';
 import { type NameInputs, templatedName } from '../names.js';
+import { classRolloutProblems } from '../rollout/policy.js';
 import { validateVariableDefinitions } from '../variables/index.js';
 import { compareVersions, formatVersion, tryParseVersion, type Version } from '../version.js';
 import { WORKER_KINDS, workerClasses } from '../worker-kinds.js';
@@ -28,6 +29,7 @@ export function validateClusterClass(clusterClass: ClusterClass, context: Cluste
   const { old, clusters = [], gates } = context;
   const problems = [
     ...gateProblems(gates, 'ClusterTopology', 'spec'),
+    ...classRolloutProblems(clusterClass),
     ...templateProblems(clusterClass),
     ...partProblems(clusterClass, gates),
     ...validateVariableDefinitions(clusterClass.spec.variables, old?.spec.variables, 'spec.variables'),

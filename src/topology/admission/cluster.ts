@@ -1,5 +1,6 @@
 import type { Cluster, ClusterClass, ClusterSpec, Topology } from '../../api/index.js';
 import { annotations } from '../../api/names.js';
+import { clusterRolloutProblems } from '../rollout/policy.js';
 import { classKeyOf, isClassReconciled } from './class-reference.js';
 import { machineProblems } from './cluster-machines.js';
 import { skipsVersionChecks, type UpgradeState, versionChangeProblems, versionProblems } from './cluster-version.js';
@@ -55,6 +56,7 @@ function* topologyProblems(cluster: Cluster, topology: Topology, context: Cluste
     const message = `${quote(concurrency)} must be a whole number, 1 or more`;
     yield { path: `metadata.annotations[${annotations.upgradeConcurrency}]`, message };
   }
+  yield* clusterRolloutProblems(cluster);
   yield* machineProblems(cluster, clusterClass, gates);
   if (old) yield* updateProblems(cluster, old, context);
 }

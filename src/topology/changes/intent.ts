@@ -2,8 +2,7 @@ import { finalizers, kinds } from '../../api/names.js';
 import { getAt, withoutValueAt } from '../../json/index.js';
 import type { KubeObject } from '../../kube/object.js';
 import { hashIntent, INTENT, ORIGIN, type Origin } from '../bookkeeping.js';
-import { checkLimits } from '../limits.js';
-import { describe, unlessEmpty } from '../objects.js';
+import { unlessEmpty } from '../objects.js';
 import { ownFields } from './ownership.js';
 
 const ENDPOINT = ['spec', 'controlPlaneEndpoint'];
@@ -34,7 +33,6 @@ export class Intent {
 
   constructor(desired: KubeObject) {
     this.object = opinionOf(desired);
-    checkLimits(describe(desired), this.object);
     this.hash = hashIntent(this.object);
   }
 

@@ -1,4 +1,5 @@
 import type { Cluster } from '../../api/index.js';
+import { checkLimits } from '../limits.js';
 import type { NameSource } from '../names.js';
 import { applyPatches, type PatchOptions } from '../patches/apply-patches.js';
 import { CONTROL_PLANE, type Role } from '../roles.js';
@@ -13,7 +14,7 @@ import { desiredWorker } from './worker.js';
  * The infrastructure cluster, the control plane and the workers, in that order, patched and validated. `cluster` is
  * what patches are to see, and `versions` has the Kubernetes version that each group has after this pass.
  */
-export function desiredGroups(
+export async function desiredGroups(
   snapshot: Snapshot,
   cluster: Cluster,
   versions: ReadonlyMap<Role, string>,
@@ -27,5 +28,10 @@ export function desiredGroups(
     desiredControlPlane(context, versionOf(CONTROL_PLANE)),
     ...workers.map((worker) => desiredWorker(context, worker, versionOf(worker.role))),
   ];
-  return applyPatches(cluster, clusterClass, groups, options);
+  const patched = await applyPatches(cluster, clusterClass, groups, options);
+  for (const { role, main, parts } of patched) {
+    for (const piece of [{ role, object: main }, ...parts])
+      checkLimits(`the ${piece.object.kind} for ${piece.role}`, piece.object);
+  }
+  return patched;
 }
