@@ -33,6 +33,9 @@ export const METADATA_SCHEMA: Schema = {
   },
 };
 
+/** Whoever knows the schema reports a value that is no string. */
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
 /** Checks the keys, values and size of `labels` and `annotations` in the object at `path`. */
 export function validateLabelsAndAnnotations(metadata: unknown, path: string): Problem[] {
   if (!isObject(metadata)) return [];
@@ -40,12 +43,11 @@ export function validateLabelsAndAnnotations(metadata: unknown, path: string): P
   for (const [key, value] of Object.entries(isObject(metadata.labels) ? metadata.labels : {})) {
     const at = `${path}.labels[${key}]`;
     if (!isQualifiedName(key)) problems.push({ path: at, message: `a label's key must be ${KEY_SHAPE}` });
-    if (!isLabelValue(String(value ?? '')))
-      problems.push({ path: at, message: `a label's value must be ${VALUE_SHAPE}` });
+    if (!isLabelValue(textOf(value))) problems.push({ path: at, message: `a label's value must be ${VALUE_SHAPE}` });
   }
   let bytes = 0;
   for (const [key, value] of Object.entries(isObject(metadata.annotations) ? metadata.annotations : {})) {
-    bytes += Buffer.byteLength(key) + Buffer.byteLength(String(value ?? ''));
+    bytes += Buffer.byteLength(key) + Buffer.byteLength(textOf(value));
     if (isQualifiedName(key.toLowerCase())) continue;
     problems.push({ path: `${path}.annotations[${key}]`, message: `an annotation's key must be ${KEY_SHAPE}` });
   }

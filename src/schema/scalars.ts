@@ -55,7 +55,8 @@ export function enumFault(value: Json, { enum: allowed = [] }: Schema, steps: St
       ? Math.trunc(value) === candidate
       : equal(value, candidate);
   if (allowed.length === 0 || (value !== null && allowed.some(matches))) return undefined;
-  steps.spend(allowed.length * 16);
+  // The search for a suggestion is quadratic in the length.
+  steps.spend(allowed.length * (typeof value === 'string' ? 4 + Math.min(value.length, 256) ** 2 / 8 : 4));
   const shown = allowed.slice(0, 20).map((candidate) => (isObject(candidate) ? '{…}' : JSON.stringify(candidate)));
   const names = allowed.filter((candidate) => typeof candidate === 'string');
   const hint = typeof value === 'string' ? suggest(value, names) : '';
@@ -68,7 +69,7 @@ export function stringFaults(text: string, schema: Schema, steps: Steps): string
   if (schema.pattern && faults.length === 0) {
     const regex = patternOf(schema, steps);
     if (typeof regex === 'string') return [`cannot be checked, because its pattern is not valid: ${regex}`];
-    steps.spend(Math.floor((text.length * regex.programSize()) / 64));
+    steps.spend(Math.floor((text.length * regex.programSize()) / 16));
     if (!regex.test(text)) faults.push(`must match the pattern ${schema.pattern}`);
   }
   if (findFormat(schema.format)?.(text) === false) faults.push(`must be in the format ${schema.format}`);

@@ -1,3 +1,4 @@
+import type { Steps } from '../limits.js';
 import { suggest } from '../problem.js';
 import type { Call, Collection, Loop, Node, Select } from './ast.js';
 import { CompileError } from './errors.js';
@@ -26,10 +27,10 @@ const NAMED_TYPES: ReadonlyMap<string, Type> = new Map([
 
 /**
  * Gives every node its type and every call its overloads. Returns the variables of `scope` that are used.
- * @throws CompileError
+ * @throws CompileError, LimitError
  */
-export function check(root: Node, scope: Scope): Set<string> {
-  const checker = new Checker(scope);
+export function check(root: Node, scope: Scope, steps: Steps): Set<string> {
+  const checker = new Checker(scope, steps);
   checker.visit(root, new Map());
   for (const node of checker.visited) node.type = checker.inference.resolve(node.type, DYN);
   return checker.used;
@@ -44,12 +45,13 @@ function dottedName(node: Node | undefined): string | undefined {
 const isUnknown = ({ kind }: Type): boolean => kind === 'dyn' || kind === 'variable';
 
 class Checker {
-  readonly inference = new Inference();
+  readonly inference: Inference;
   readonly visited: Node[] = [];
   readonly used = new Set<string>();
   readonly #globals: Scope;
 
-  constructor(globals: Scope) {
+  constructor(globals: Scope, steps: Steps) {
+    this.inference = new Inference(steps);
     this.#globals = globals;
   }
 

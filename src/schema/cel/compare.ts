@@ -4,6 +4,8 @@ import { extentOf, is, isList, kindOf, type List, type MapValue, numeric, type O
 
 /** The work of visiting one value, in the units in which one character is 1. */
 export const VISIT = 4;
+/** The same for a list or a map, or for anything else that takes an allocation. */
+export const SLOW_VISIT = 32;
 
 export function equals(a: Value, b: Value, meter: Meter): boolean {
   meter.work(VISIT);
@@ -14,6 +16,7 @@ export function equals(a: Value, b: Value, meter: Meter): boolean {
   const [left, right] = [numeric(a), numeric(b)];
   if (left !== undefined && right !== undefined) return compareNumbers(left, right) === 0;
   if (typeof a !== 'object' || a === null || kindOf(a) !== kindOf(b)) return a === b;
+  meter.work(SLOW_VISIT);
   if (isList(a)) return listsEqual(a, b as List, meter);
   if (a instanceof Uint8Array) return compare(a, b, meter) === 0;
   if (is('map', a)) return mapsEqual(a, b as MapValue, meter);

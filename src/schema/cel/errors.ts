@@ -7,9 +7,16 @@ export class CompileError extends Error {
   }
 }
 
-/** CEL's error value, which `&&`, `||`, `all` and `exists` may absorb. Its message never holds data. */
-export class EvaluationError extends Error {
-  override readonly name = 'EvaluationError';
+/**
+ * CEL's error value, which `&&`, `||`, `all` and `exists` may absorb. Its message never holds data. It is no Error,
+ * because a rule may raise one for every item of a list, and capturing a stack is slow.
+ */
+export class EvaluationError {
+  readonly message: string;
+
+  constructor(message: string) {
+    this.message = message;
+  }
 }
 
 export function fail(reason: string): never {

@@ -7,8 +7,8 @@ import type { Meter } from './meter.js';
 import { is, isList, kindOf, type MapValue, mapOf, optional, type Value } from './values.js';
 import { COLLECTION_COST, LOOP_COSTS, sortCost } from './weights.js';
 
-/** Throwing captures a stack, which takes far longer than anything else here. */
-const ERROR_WORK = 200;
+/** Throwing takes far longer than anything else here. */
+const ERROR_WORK = 1000;
 
 /** @throws EvaluationError, LimitError */
 export function evaluate(root: Node, variables: ReadonlyMap<string, Value>, meter: Meter): Value {

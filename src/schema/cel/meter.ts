@@ -35,7 +35,7 @@ export class Meter {
     const known = this.#regexes.get(pattern);
     const regex = known ?? compileRegex(pattern, this.#steps);
     if (typeof regex === 'string') return fail('a regular expression is not valid');
-    this.work((text.length * regex.programSize()) / 4);
+    this.work(text.length * regex.programSize());
     return regex;
   }
 }

@@ -34,7 +34,7 @@ export function compile({ source, self, result, optionalOldSelf }: Expression, s
   try {
     const root = parse(source);
     const oldSelf = optionalOldSelf ? typeOf('optional', self.type) : self.type;
-    const used = check(root, new Map(Object.entries({ self: self.type, oldSelf })));
+    const used = check(root, new Map(Object.entries({ self: self.type, oldSelf })), steps);
     if (root.type.kind !== result) return `it must give a ${result}, but gives ${showType(root.type)}`;
     const regexes = prepareLiterals(root, steps);
     return {

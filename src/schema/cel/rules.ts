@@ -16,6 +16,8 @@ import { optional, type Value } from './values.js';
 const MAX_TOTAL_COST = 10_000_000;
 const MAX_MESSAGE_BYTES = 5 * 1024;
 
+type Outcome = Value | EvaluationError | CostError;
+
 const VERDICTS: Readonly<Record<string, string>> = {
   FieldValueRequired: 'is required by the rule',
   FieldValueForbidden: 'is forbidden by the rule',
@@ -95,13 +97,13 @@ export class RuleCheck {
       return;
     }
     if (program.usesOldSelf && old === undefined && !rule.optionalOldSelf) return;
-    const run = (compiled: Program): Value | Error => this.#run(compiled, rule, value, old, schema);
+    const run = (compiled: Program): Outcome => this.#run(compiled, rule, value, old, schema);
     const outcome = run(program);
     if (this.#costLeft < 0) {
       const cause =
         outcome instanceof CostError ? outcome.message : `the rules cost more than ${MAX_TOTAL_COST} units in all`;
       this.problems.push({ path, message: `is too costly to check by the rule ${shown}: ${cause}` });
-    } else if (outcome instanceof Error) {
+    } else if (outcome instanceof EvaluationError) {
       this.problems.push({
         path,
         message: `${rule.message?.trim() || `must satisfy the rule ${shown}`}: ${outcome.message}`,
@@ -118,7 +120,7 @@ export class RuleCheck {
     }
   }
 
-  #run(program: Program, rule: ValidationRule, value: Json, old: Json | undefined, schema: Schema): Value | Error {
+  #run(program: Program, rule: ValidationRule, value: Json, old: Json | undefined, schema: Schema): Outcome {
     try {
       const variables = new Map([['self', toValue(value, schema, this.#steps)]]);
       const before = program.usesOldSelf && old !== undefined ? toValue(old, schema, this.#steps) : undefined;
@@ -136,7 +138,7 @@ export class RuleCheck {
 }
 
 /** Kubernetes falls back on `message` when an expression fails or gives anything but one line of modest length. */
-function usableMessage(outcome: Value | Error): string | undefined {
+function usableMessage(outcome: Outcome): string | undefined {
   const text = typeof outcome === 'string' ? outcome.trim() : '';
   return text.includes('\n') || Buffer.byteLength(text) > MAX_MESSAGE_BYTES ? undefined : text;
 }

@@ -70,7 +70,8 @@ function maxBytes(maxLength: number | undefined, bytesPerCharacter: number): num
 
 function stringShape({ format = '', maxLength, enum: allowed = [] }: Schema): Shape {
   if (format === 'byte') return { type: typeOf('bytes'), maxSize: maxBytes(maxLength, 1), minBytes: 2 };
-  const longest = allowed.reduce<number>((most, each) => Math.max(most, Buffer.byteLength(String(each ?? ''))), 0);
+  const names = allowed.filter((each) => typeof each === 'string');
+  const longest = names.reduce((most, name) => Math.max(most, Buffer.byteLength(name)), 0);
   const maxSize = maxLength === undefined && allowed.length > 0 ? longest : maxBytes(maxLength, 4);
   return getOwn(TYPED_FORMATS, format) ?? { type: typeOf('string'), maxSize, minBytes: 2 };
 }

@@ -1,3 +1,4 @@
+import type { Steps } from '../limits.js';
 import { CompileError } from './errors.js';
 import type { Shape } from './shape.js';
 
@@ -18,7 +19,7 @@ export const BOOL = typeOf('bool');
 
 const NEVER_NULL: readonly string[] = ['bool', 'int', 'uint', 'double', 'string', 'bytes', 'list', 'map', 'type'];
 const MAX_TYPE_DEPTH = 250;
-const MAX_INFERENCE_STEPS = 2_000_000;
+const MAX_INFERENCE_STEPS = 300_000;
 
 export function showType({ kind, params }: Type, depth = 0): string {
   if (params.length === 0) return kind === 'variable' ? 'dyn' : kind;
@@ -45,7 +46,12 @@ export function moreGeneral(a: Type, b: Type): Type {
 export class Inference {
   readonly #bound = new Map<Type, Type>();
   #trial = new Map<Type, Type>();
-  #steps = 0;
+  readonly #steps: Steps;
+  #count = 0;
+
+  constructor(steps: Steps) {
+    this.#steps = steps;
+  }
 
   /** Whether each actual type fits its expected one. Variables are bound only if all do. */
   fits(actual: readonly Type[], expected: readonly Type[]): boolean {
@@ -67,7 +73,8 @@ export class Inference {
   }
 
   #step(depth: number): void {
-    if (depth > MAX_TYPE_DEPTH || ++this.#steps > MAX_INFERENCE_STEPS)
+    this.#steps.spend();
+    if (depth > MAX_TYPE_DEPTH || ++this.#count > MAX_INFERENCE_STEPS)
       throw new CompileError('its types are too complex', 0);
   }
 

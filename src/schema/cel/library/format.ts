@@ -1,5 +1,5 @@
 import { getOwn } from '../../../json/index.js';
-import { compareStrings, VISIT } from '../compare.js';
+import { compareStrings, SLOW_VISIT } from '../compare.js';
 import { fail } from '../errors.js';
 import type { Meter } from '../meter.js';
 import { metered, type Overload, scansFirst } from '../overload.js';
@@ -72,7 +72,7 @@ function localized(given: Value, verb: string, precision: number): string {
 }
 
 function show(value: Value, meter: Meter): string {
-  meter.work(VISIT);
+  meter.work(SLOW_VISIT);
   if (typeof value === 'number') return showDouble(value);
   if (typeof value !== 'object' || value === null) return String(value);
   if (value instanceof Uint8Array) return decodeUtf8(value);

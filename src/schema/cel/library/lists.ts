@@ -1,4 +1,4 @@
-import { compare, equals, includes } from '../compare.js';
+import { compare, equals, includes, SLOW_VISIT } from '../compare.js';
 import { fail } from '../errors.js';
 import type { Meter } from '../meter.js';
 import { type Cost, define, exactly, metered, type Overload, scan, UNBOUNDED } from '../overload.js';
@@ -32,7 +32,7 @@ function sum<Item extends Value>(zero: Item, add: (a: Item, b: Item) => Item): (
 
 function flatten(meter: Meter, list: List, depth = 1n): List {
   if (depth < 0n) return fail('the depth of flatten() is negative');
-  meter.work(list.length * 4);
+  meter.work(list.length * SLOW_VISIT);
   return list.flatMap((item) => (isList(item) && depth > 0n ? flatten(meter, item, depth - 1n) : [item]));
 }
 

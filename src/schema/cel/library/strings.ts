@@ -47,13 +47,14 @@ function replace(meter: Meter, text: string, old: string, replacement: string, l
 }
 
 function findAll(meter: Meter, text: string, pattern: string, limit = -1n): string[] {
-  const matcher = meter.regexFor(pattern, text).matcher(text);
+  const regex = meter.regexFor(pattern, text);
+  const matcher = regex.matcher(text);
   const found: string[] = [];
   let previousEnd = -1;
   while (found.length !== Number(limit) && matcher.find()) {
     const [start, end] = [matcher.start(), matcher.end()];
     // Each search may read to the end of the text.
-    meter.work(16 + (text.length - end) / 16);
+    meter.work(16 + 2 * (text.length - end) * regex.programSize());
     // Go skips an empty match that touches the match before it.
     if (end > start || start !== previousEnd) found.push(text.slice(start, end));
     previousEnd = end;

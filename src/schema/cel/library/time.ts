@@ -7,7 +7,7 @@ import { type Duration, duration, type Timestamp, timestamp } from '../values.js
 const MILLISECOND = 1_000_000n;
 const DAY_MS = 86_400_000;
 /** Looking up a named zone is slow. */
-const ZONE_WORK = 4000;
+const ZONE_WORK = 16_000;
 
 const remainder = (nanos: bigint, unit: bigint): bigint => ((nanos % unit) + unit) % unit;
 const floorTo = (nanos: bigint, unit: bigint): bigint => (nanos - remainder(nanos, unit)) / unit;
