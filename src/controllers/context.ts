@@ -5,10 +5,13 @@ import { ExtensionRegistry } from '../extension/client/index.js';
 import { Informers } from './informers.js';
 import type { ControllerSettings } from './options.js';
 import { listed, ProviderKinds } from './provider-kinds.js';
+import { WriteGate } from './write-gate.js';
 
 /** What the controllers and webhooks of one process share. */
 export class ControllerContext {
   readonly client: Client;
+  /** Every controller is made through it. */
+  readonly writeGate: WriteGate;
   readonly informers: Informers;
   readonly providerKinds: ProviderKinds;
   /** Filled by the ExtensionConfig controller, on every replica. */
@@ -19,6 +22,7 @@ export class ControllerContext {
     readonly options: ControllerSettings,
   ) {
     this.client = manager.client;
+    this.writeGate = new WriteGate(manager);
     this.informers = new Informers(manager, options);
     this.providerKinds = new ProviderKinds(this.client, this.informers);
     const labelNames = ['hook', 'handler', 'outcome'];

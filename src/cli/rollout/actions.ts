@@ -20,6 +20,8 @@ export interface StatusFlags extends Target {
 }
 
 const REFRESH_MS = 500;
+/** Just after a change, or between two waves, no Cluster may be waiting yet. */
+const QUIET_REFRESHES = 6;
 
 async function connected<T>(target: Target, work: (client: Client, namespace: string) => Promise<T>): Promise<T> {
   const client = await Client.load(target);
@@ -52,6 +54,7 @@ async function watchStatus(client: Client, key: string, output: StatusFlags['out
   try {
     const classes = await cache.informer<ClusterClass>(kinds.clusterClass, { namespace: key.split('/')[0] }).synced();
     const clusters = await cache.informer<Cluster>(kinds.cluster).synced();
+    let quiet = 0;
     for (let shown = ''; ; await new Promise((resolve) => setTimeout(resolve, REFRESH_MS))) {
       const clusterClass = classes.get(key);
       if (!clusterClass) throw new Error(`ClusterClass ${key} has been deleted`);
@@ -59,7 +62,8 @@ async function watchStatus(client: Client, key: string, output: StatusFlags['out
       const text = format(status, output);
       if (text !== shown) console.log(`${process.stdout.isTTY && output === 'text' ? '\x1b[H\x1b[2J' : ''}${text}`);
       shown = text;
-      if (status.reason === 'Complete' || status.reason === 'Halted') return status;
+      quiet = status.reason === 'Complete' ? quiet + 1 : 0;
+      if (quiet > QUIET_REFRESHES || status.reason === 'Halted') return status;
     }
   } finally {
     cache.stop();

@@ -46,7 +46,7 @@ function cameWentOrLostAnOwner({ old, object }: InformerEvent<KubeObject>): bool
 
 /** Keeps the status of each ClusterClass, which is where admission and the Clusters find its variables. */
 export function registerClusterClassController(context: ControllerContext): void {
-  const { manager, informers, providerKinds, options } = context;
+  const { informers, providerKinds, options } = context;
   const classes = informers.clusterClasses.addIndex(BY_DEPENDENCY, dependenciesOf);
   const dependents = (id: string) => classes.byIndex(BY_DEPENDENCY, id).map(keyOf);
   const watched = new Set<Informer>();
@@ -61,7 +61,7 @@ export function registerClusterClassController(context: ControllerContext): void
     return informer;
   };
 
-  const controller = manager.controller({
+  const controller = context.writeGate.controller({
     name: 'clusterclass',
     concurrency: options.classConcurrency,
     resyncMs: options.syncPeriodMs,

@@ -10,7 +10,7 @@ export function registerExtensionConfigController(context: ControllerContext): v
   const configs = informers.extensionConfigs;
   fillRegistry(context);
   const caSecrets: CaSecrets = manager.add(new CaSecrets(manager, (name) => controller.enqueue(name)));
-  const controller = manager.controller({
+  const controller = context.writeGate.controller({
     name: 'extensionconfig',
     concurrency: options.extensionConfigConcurrency,
     resyncMs: options.syncPeriodMs,

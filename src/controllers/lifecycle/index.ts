@@ -25,7 +25,7 @@ export function registerClusterLifecycle(context: ControllerContext): void {
   const { manager, informers, options } = context;
   const { clusters } = informers;
   refuseBesideClusterApi(manager);
-  const controller = manager
+  const controller = context.writeGate
     .controller({ name: 'cluster', concurrency: CONCURRENCY, resyncMs: options.syncPeriodMs, reconcile })
     .for(clusters, { when: anyOf<Cluster>(editedByUser, changed(hasOurFinalizer)) });
   const members = new Members(context, controller);

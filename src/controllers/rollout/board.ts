@@ -28,6 +28,8 @@ export interface Overview {
   policy: Policy;
   standings: Standing[];
   schedule: Schedule;
+  /** The Clusters that may have a change to take and not know it, as an extension's changes come unannounced. */
+  unchecked: string[];
 }
 
 /**
@@ -40,6 +42,8 @@ export class Board {
   /** Called when a Cluster starts or finishes a turn. */
   onTurn: (cluster: Cluster, started: boolean) => void = () => {};
   readonly #entries = new Map<string, Entry>();
+  /** For each class, when a change that nobody had seen was last found. Every Cluster needs a pass after that. */
+  readonly #surprises = new Map<string, number>();
   /** Orders passes against each other, which the clock could not do within a millisecond. */
   #ticks = 0;
 
@@ -81,7 +85,9 @@ export class Board {
     const standings = this.context.informers.clusters.byIndex(BY_CLASS, classKey).map((cluster) => {
       return this.#entries.get(keyOf(cluster))?.standing ?? { ...standingOf(cluster), checkedAt: 0 };
     });
-    return { policy, standings, schedule: schedule(policy, standings, Date.now()) };
+    const surprise = this.#surprises.get(classKey) ?? 0;
+    const unchecked = standings.filter(({ checkedAt = 0 }) => checkedAt < surprise).map(({ key }) => key);
+    return { policy, standings, schedule: schedule(policy, standings, Date.now()), unchecked };
   }
 
   #policyOf(classKey: string): Policy | undefined {
@@ -103,6 +109,9 @@ export class Board {
   }
 
   #requestTurn(classKey: string, cluster: Cluster, state: RolloutState, began: number): string | undefined {
+    const earlier = this.#entries.get(keyOf(cluster));
+    const wasChecked = (earlier?.standing.checkedAt ?? 0) >= (this.#surprises.get(classKey) ?? 0);
+    if (wasChecked && !equal(earlier?.wants, state.wants)) this.#surprises.set(classKey, began);
     const entry = this.#note(cluster, state, began);
     const { key, waiting } = entry.standing;
     const result = this.overview(classKey)?.schedule;

@@ -102,12 +102,12 @@ export function registerRolloutController(
     const clusterClass = informers.clusterClasses.get(classKey);
     const overview = board.overview(classKey);
     if (!overview) return clusterClass && report(clusterClass, undefined, pass);
-    const { policy, standings, schedule } = overview;
+    const { policy, standings, schedule, unchecked } = overview;
     const misinformed = [...schedule.waits]
       .filter(([key, obstacle]) => board.toldOf(key) !== obstacle)
       .map(([key]) => key);
     wake([...schedule.start, ...schedule.recheck], Priority.normal);
-    wake(misinformed, Priority.low);
+    wake([...unchecked, ...misinformed], Priority.low);
     if (clusterClass) await report(clusterClass, summarize(policy, standings, schedule), pass);
     return schedule.wakeAt === undefined
       ? undefined
@@ -116,7 +116,7 @@ export function registerRolloutController(
 
   const concerned = (clusterClass: ClusterClass): boolean =>
     !!(policyOf(clusterClass) ?? findCondition(clusterClass.status?.conditions, type));
-  const controller = manager
+  const controller = context.writeGate
     .controller({ name: 'topology/rollout', backoff: { baseMs: GATHER_MS, maxMs: 30_000 }, reconcile })
     .for(informers.clusterClasses, { when: ({ object }) => concerned(object) })
     .watches(informers.clusters, (cluster) => (cluster.spec?.topology ? formatKey(classRefOf(cluster)) : undefined), {

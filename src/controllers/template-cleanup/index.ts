@@ -24,7 +24,7 @@ export function registerTemplateCleanup(context: ControllerContext): void {
 }
 
 function register(context: ControllerContext, users: Informer<TemplateUser>, finalizer: string): void {
-  const { manager, informers, providerKinds, options } = context;
+  const { informers, providerKinds, options } = context;
 
   /** A live object should have the finalizer, and one that is being deleted should lose it. */
   const needsWork = (user: TemplateUser | undefined): user is TemplateUser =>
@@ -51,7 +51,7 @@ function register(context: ControllerContext, users: Informer<TemplateUser>, fin
   }
 
   const name = `topology/${users.kind.kind.toLowerCase()}`;
-  manager
+  context.writeGate
     .controller({ name, concurrency: CONCURRENCY, resyncMs: options.syncPeriodMs, reconcile })
     .for(users, { when: ({ object }) => needsWork(object) })
     .watches(informers.clusters, (cluster) => users.byIndex(BY_CLUSTER, keyOf(cluster)).filter(needsWork).map(keyOf), {

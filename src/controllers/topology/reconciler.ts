@@ -48,7 +48,7 @@ export class TopologyReconciler {
   ) {
     const { manager, options } = context;
     this.#recorder = manager.recorder('topology/cluster-controller');
-    const controller = manager.controller({
+    const controller = context.writeGate.controller({
       name: 'topology/cluster',
       concurrency: options.topologyConcurrency,
       resyncMs: options.syncPeriodMs,

@@ -17,6 +17,7 @@ import { LeaderElector } from './leader-election.js';
 import { meterRequests, serveMetrics } from './metrics-server.js';
 import type { ManagerOptions } from './options.js';
 
+const MAX_REMEMBERED_WARNINGS = 100;
 const EVENT_FLUSH_MS = 1000;
 /** How long aborted work gets to unwind once the Lease is lost: a rival is about to take over. */
 const UNWIND_MS = 1000;
@@ -81,7 +82,13 @@ export class Manager implements ControllerHost {
   /** With a client of its own, found as `Client.load` finds one, and closed when the manager stops. */
   static async create(options: ManagerOptions & ConnectionSource & { client?: ClientOptions } = {}): Promise<Manager> {
     const { kubeconfig, context, log = pino() } = options;
-    const onWarning = (warning: string) => log.warn({ warning }, 'the API server warns');
+    const warned = new Set<string>();
+    // The same warning comes with every write of its kind.
+    const onWarning = (warning: string) => {
+      if (warned.size >= MAX_REMEMBERED_WARNINGS) warned.clear();
+      if (!warned.has(warning)) log.warn({ warning }, 'the API server warns');
+      warned.add(warning);
+    };
     const manager = new Manager(await Client.load({ kubeconfig, context, onWarning, ...options.client }), {
       ...options,
       log,
