@@ -24,9 +24,12 @@ export function packagePath(path: string): string {
 
 /**
  * Registers the controller's webhooks with the control plane. From then on Clusters, ClusterClasses and
- * ExtensionConfigs can be written only while a controller runs.
+ * ExtensionConfigs can be written only while a controller runs. `command` may name any program with the same flags.
  */
-export async function attachController(plane: ControlPlane): Promise<StartController> {
+export async function attachController(
+  plane: ControlPlane,
+  [executable, ...command]: readonly [string, ...string[]] = [process.execPath, packagePath('dist/cli/main.js'), 'run'],
+): Promise<StartController> {
   const [webhookPort, healthPort] = [await freePort(), await freePort()];
   const certificate = await issueCertificate(plane.authority, { hosts: ['127.0.0.1'] });
   const certificateDirectory = await writeCertificate(join(plane.directory, 'webhook'), certificate);
@@ -50,7 +53,7 @@ export async function attachController(plane: ControlPlane): Promise<StartContro
     '--feature-gates=ClusterTopology=true,RuntimeSDK=true,MachinePool=true,MachineTaintPropagation=true',
   ];
   return async (args = [], signal) => {
-    const controller = startProcess(process.execPath, [packagePath('dist/cli/main.js'), 'run', ...flags, ...args], {
+    const controller = startProcess(executable, [...command, ...flags, ...args], {
       name: 'the controller',
       logPath: join(plane.directory, 'controller.log'),
     });

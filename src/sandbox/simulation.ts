@@ -1,11 +1,35 @@
 import { join } from 'node:path';
-import type { Kind } from '../kube/object.js';
+import { type KubeObject, kinds } from '../api/index.js';
+import { getAt } from '../json/index.js';
+import type { CustomResourceDefinition, Kind } from '../kube/index.js';
 import { type ControlPlane, freePort, type ManagedProcess, startProcess } from '../testing/index.js';
 import { packagePath } from './controller.js';
+import { isOfKind, kindsOf } from './crds.js';
 
 export interface SimulatedKinds {
   infrastructure: readonly Kind[];
   controlPlane: readonly Kind[];
+}
+
+/** The served kinds that the classes among `objects` turn into, once each, apart from those named in `except`. */
+export function kindsToSimulate(
+  objects: readonly KubeObject[],
+  crds: readonly CustomResourceDefinition[],
+  except: readonly string[],
+): SimulatedKinds {
+  const classes = objects.filter((object) => isOfKind(object, kinds.clusterClass));
+  const kindsAt = (part: string): Kind[] => {
+    const refs = classes.map((each) => getAt(each, ['spec', part, 'templateRef']));
+    const isNamed = ({ apiVersion, kind }: Kind) =>
+      refs.some((ref) => getAt(ref, ['apiVersion']) === apiVersion && getAt(ref, ['kind']) === `${kind}Template`);
+    return crds.flatMap((crd) => kindsOf(crd).find(isNamed) ?? []);
+  };
+  const [infrastructure, controlPlane] = [kindsAt('infrastructure'), kindsAt('controlPlane')];
+  const unknown = except.find((name) => ![...infrastructure, ...controlPlane].some(({ kind }) => kind === name));
+  if (unknown)
+    throw new Error(`--real ${unknown}: no class has an infrastructure cluster or control plane of that kind`);
+  const isSimulated = ({ kind }: Kind) => !except.includes(kind);
+  return { infrastructure: infrastructure.filter(isSimulated), controlPlane: controlPlane.filter(isSimulated) };
 }
 
 /** Starts the simulated provider, and resolves once it is ready. The kinds must be served already. */

@@ -87,6 +87,21 @@ test('the printed kubeconfig shows inline and external patches at work, and Ctrl
   expect((await sandbox.finished()).output).not.toContain('error');
 });
 
+test('the lifecycle demo shows creation, a rolling upgrade and an ordered deletion', { timeout: 240_000 }, async () => {
+  const { code, output } = await npmStart('--demo=lifecycle', '--pace-ms=100').finished();
+  const story = [
+    'KubeadmControlPlane .*: 3 of 3 ready, 3 on v1.34.3',
+    'KubeadmControlPlane .*: 3 of 3 ready, 1 on v1.34.3, 2 on v1.35.0',
+    'MachineDeployment demo-web.*: 2 of 2 ready, 2 on v1.35.0',
+    'MachineDeployment demo-web.*: gone',
+    'KubeadmControlPlane .*: gone',
+    'ExampleCluster .*: gone',
+    'Nothing of the clusters is left',
+  ];
+  expect(output).toMatch(new RegExp(story.join('[^]*')));
+  expect(code).toBe(0);
+});
+
 test('Ctrl-C during the start leaves nothing', async () => {
   const sandbox = npmStart();
   await sandbox.printed(/Installing CRDs/);

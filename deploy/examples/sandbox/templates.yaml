@@ -1,4 +1,4 @@
-# No provider implements the Example kinds: the sandbox gives them CRDs that accept any field.
+# No provider implements the Example kinds: the sandbox gives them CRDs that accept any field, and simulates them.
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: ExampleClusterTemplate
 metadata:

@@ -1,9 +1,14 @@
 import { constants } from 'node:os';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { type DemoName, demos } from '../../sandbox/demos/index.js';
+import { integerFrom } from '../flag-values.js';
 
 interface Flags {
   filename?: string[];
   exitWhenReady?: boolean;
+  demo?: DemoName;
+  paceMs: number;
+  real?: string[];
   timeout: number;
 }
 
@@ -12,11 +17,18 @@ export function command(): Command {
     .description('Run a throw-away management cluster on this machine, with an example class and cluster or your own')
     .option('-f, --filename <path...>', 'load these files or folders in place of the example')
     .option('--exit-when-ready', 'stop once every Cluster is reconciled, or fail at the timeout')
-    .option('--timeout <seconds>', 'how long to wait for the Clusters', parseSeconds, 60)
+    .addOption(
+      new Option('--demo <name>', 'play a story on simulated machines, then stop')
+        .choices(Object.keys(demos))
+        .conflicts('exitWhenReady'),
+    )
+    .option('--pace-ms <n>', 'how long a simulated machine takes to come up', integerFrom(0, 120_000), 1000)
+    .option('--real <kind...>', 'leave these infrastructure or control plane kinds to a provider that you run')
+    .option('--timeout <seconds>', 'how long to wait for the Clusters, and for each step of a demo', parseSeconds, 60)
     .action(run);
 }
 
-async function run({ filename, exitWhenReady = false, timeout }: Flags): Promise<void> {
+async function run({ filename, exitWhenReady = false, demo, paceMs, real = [], timeout }: Flags): Promise<void> {
   const interruption = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     // Not `once`: under `npm start` one Ctrl-C arrives twice, from the terminal and from npm.
@@ -28,6 +40,9 @@ async function run({ filename, exitWhenReady = false, timeout }: Flags): Promise
   await runSandbox({
     files: filename,
     exitWhenReady,
+    demo,
+    paceMs,
+    realKinds: real,
     timeoutMs: timeout * 1000,
     signal: interruption.signal,
     onProgress: (message) => console.error(printable(message)),
