@@ -52,7 +52,8 @@ describe('validateVariableDefinitions', () => {
     [ruled(integer, 'true', { messageExpression: 'self' }), /\.messageExpression: .*must give a string/],
     [ruled(object({ size: integer }), 'true', { fieldPath: '.sise' }), /\.fieldPath: .*did you mean "size"/],
     [ruled({ 'x-kubernetes-preserve-unknown-fields': true }, 'true'), /needs a schema with a type/],
-    [{ type: 'array', items: object({ a: ruled(integer, 'self == oldSelf') }) }, /cannot use oldSelf inside a list/],
+    [{ type: 'array', items: object({ a: ruled(integer, 'self == oldSelf') }) }, /cannot use oldSelf/],
+    [object({ ids: ruled({ type: 'array', items: integer }, 'self == oldSelf') }), /cannot use oldSelf/],
     [scanning("self.matches('^[a-z]+$')"), /\.rule: may cost 1.9 times the limit/],
     [
       object(Object.fromEntries([...'abcdefghijk'].map((key) => [key, scanning("self.contains('x')")]))),

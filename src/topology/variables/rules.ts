@@ -38,8 +38,10 @@ export function ruleProblems(root: Schema, rootPath: string, steps: Steps): Prob
     const estimate = program.estimate() * (part === 'rule' ? runs : 1);
     if (estimate > MAX_ESTIMATE) report(`may cost ${excess(estimate, MAX_ESTIMATE)}: ${ADVICE}`);
     else total += estimate;
-    if (part === 'rule' && program.usesOldSelf && place.inList) {
-      report('cannot use oldSelf inside a list, whose items have no old counterparts: put the rule on the list');
+    // Cluster API counts a list as inside itself. A variable that is a list has no object to hold its rule instead.
+    const isUncorrelated = place.inList || (schema.items !== undefined && schema !== root);
+    if (part === 'rule' && program.usesOldSelf && isUncorrelated) {
+      report('cannot use oldSelf on or inside a list: put the rule on the object or variable that holds the list');
     }
   };
 
