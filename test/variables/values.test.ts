@@ -81,6 +81,12 @@ describe('validateClusterVariables', () => {
     expect(validateClusterVariables(after, undefined, clusterClass)).toEqual([]);
   });
 
+  test('fails a transition rule whose old value has another type', () => {
+    const clusterClass = classWith({ size: ruled({ type: 'integer' }, 'self != oldSelf') });
+    const problems = validateClusterVariables(clusterWith({ size: 2 }), clusterWith({ size: '1' }), clusterClass);
+    expect(lines(problems)).toEqual([expect.stringContaining('does not have the type of its schema')]);
+  });
+
   test('runs rules on a variable that is a list', () => {
     const clusterClass = classWith({ ports: ruled({ type: 'array', items: { type: 'integer' } }, '22 in self') });
     expect(validateClusterVariables(clusterWith({ ports: [22] }), undefined, clusterClass)).toEqual([]);

@@ -2,6 +2,7 @@ import { canonicalJson, getOwn, isObject, type Json, type JsonObject } from '../
 import { parseDate, parseLooseDuration, parseTimestamp } from '../formats/time.js';
 import type { Steps } from '../limits.js';
 import { once } from '../memo.js';
+import { typeFault } from '../scalars.js';
 import { memberSchema, type Schema, valuesSchema } from '../schema.js';
 import { fail } from './errors.js';
 import { escapeName } from './names.js';
@@ -11,6 +12,8 @@ import { duration, type List, type MapValue, type Value } from './values.js';
 /** JSON as a rule sees it, by its schema. The members of an object are converted when first read. */
 export function toValue(json: Json, schema: Schema, steps: Steps): Value {
   steps.spend(0.25);
+  // An old value may date from before a change of the schema.
+  if (json !== null && typeFault(json, schema)) return fail('a value does not have the type of its schema');
   if (typeof json === 'number') return schema.type !== 'number' && Number.isInteger(json) ? BigInt(json) : json;
   if (typeof json === 'string') {
     steps.spend(schema.format ? json.length >> 4 : 0);
