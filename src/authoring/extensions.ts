@@ -8,6 +8,7 @@ import { within } from '../topology/error.js';
 import { previewCaller, splitHandlerName } from '../topology/preview/callers.js';
 import { isOfKind } from '../topology/preview/object-set.js';
 import type { ConnectOptions } from './extension-tools/connect.js';
+import { Memo } from './memo.js';
 
 /** The extensions that a live cluster has registered. */
 export interface Registrations {
@@ -23,7 +24,7 @@ export interface ExtensionOptions extends ConnectOptions {
 
 /** Reaches the extensions that classes name. Each is connected to, and the client loaded, at its first call. */
 export class Extensions {
-  readonly #registries = new Map<string, Promise<ExtensionRegistry>>();
+  readonly #registries = new Memo<ExtensionRegistry>();
   readonly #transports: Transport[] = [];
 
   /** The ExtensionConfigs among `objects` give their settings. Their addresses are never called unasked. */
@@ -36,9 +37,8 @@ export class Extensions {
   callerFor(namespace = 'default'): ExtensionCaller {
     return previewCaller(async (hook, handler, input) => {
       const { extension } = splitHandlerName(handler);
-      const registry = this.#registries.get(extension) ?? this.#connect(extension);
-      this.#registries.set(extension, registry);
-      return (await registry).callerFor(() => this.live?.namespaceLabels(namespace) ?? {}).call(hook, handler, input);
+      const registry = await this.#registries.get(extension, () => this.#connect(extension));
+      return registry.callerFor(() => this.live?.namespaceLabels(namespace) ?? {}).call(hook, handler, input);
     });
   }
 

@@ -52,3 +52,10 @@ export async function printReport(work: () => Promise<Report>, errorStatus = 1):
   process.exitCode = exitCode;
   process.stdout.write(text);
 }
+
+/** On a terminal, unless `NO_COLOR` or `FORCE_COLOR` says otherwise. */
+export function wantsColour(): boolean {
+  const { FORCE_COLOR, NO_COLOR, TERM } = process.env;
+  if (FORCE_COLOR) return FORCE_COLOR !== '0';
+  return !NO_COLOR && TERM !== 'dumb' && process.stdout.isTTY === true;
+}

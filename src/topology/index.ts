@@ -73,7 +73,7 @@ export async function renderTopology(
       `there is no Cluster with a topology${wanted ? ` named ${wanted}${suggest(wanted, names)}` : ''}`,
     );
   }
-  const rendering = await renderCluster(await workspace.admittedCluster(ref), workspace);
+  const rendering = await renderCluster(await workspace.admit(workspace.newCluster(ref)), workspace);
   return {
     cluster: presentable(rendering.cluster),
     objects: Object.fromEntries([...rendering.objects].map(([role, object]) => [role, presentable(object)])),

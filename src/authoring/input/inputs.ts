@@ -50,6 +50,12 @@ export class Inputs {
     return new Inputs(readManifests(paths, environment), namespace, environment !== undefined);
   }
 
+  /** These inputs, which also find the objects that only `base` has. */
+  over(base: Inputs): this {
+    for (const [key, manifests] of base.#byName) if (!this.#byName.has(key)) this.#byName.set(key, manifests);
+    return this;
+  }
+
   /** Undefined for an object that is not from these files. A number is a list's index. */
   placeOf(subject: Subject, path: string | Steps): Place | undefined {
     const manifest = this.#manifestsOf(subject).at(-1);

@@ -62,7 +62,7 @@ export function render(flags: InputFlags & { cluster?: string; output: RenderFor
   return withProject(flags, async ({ inputs, workspace }) => {
     const renderings: Rendering[] = [];
     for (const ref of chooseClusters(workspace, flags.cluster)) {
-      renderings.push(await renderCluster(await workspace.admittedCluster(ref), workspace));
+      renderings.push(await renderCluster(await workspace.admit(workspace.newCluster(ref)), workspace));
     }
     return { text: format(renderings, flags.output), warnings: workspace.warnings.map(inputs.describe) };
   });

@@ -41,6 +41,7 @@ export function patchPath(clusterClass: ClusterClass, step: Pick<PatchApplied, '
 /** Lays a failed decision at the patch that caused it, or else at the Cluster. */
 export async function failureOf(error: Error, cluster: Cluster, source: ObjectSource): Promise<RenderError> {
   if (error instanceof RenderError) return error;
+  if (!error.message.startsWith('patch ')) return refusal(cluster, '', error.message);
   const clusterClass = (await source.get({ ...kinds.clusterClass, ...classRefOf(cluster) })) as ClusterClass;
   const patch = clusterClass?.spec.patches?.find(({ name }) =>
     error.message.startsWith(`patch ${JSON.stringify(name)}: `),

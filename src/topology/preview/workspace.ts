@@ -59,8 +59,8 @@ export class Workspace implements ObjectSource {
     return withStableUid({ ...cluster, spec });
   }
 
-  async admittedCluster(ref: ObjectRef): Promise<Cluster> {
-    const cluster = this.newCluster(ref);
+  /** Defaults and judges a new Cluster as the webhooks do. */
+  async admit(cluster: Cluster): Promise<Cluster> {
     const classRef = { ...kinds.clusterClass, ...classRefOf(cluster) };
     if (!this.objects.has(classRef)) throw refusal(cluster, 'spec.topology.classRef.name', this.absence(classRef));
     return admitCluster(cluster, { clusterClass: await this.#clusterClass(classRef) });

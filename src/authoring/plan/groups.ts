@@ -1,0 +1,57 @@
+import { withNamesReplaced } from './differences.js';
+import type { ClusterPlan, MachineGroup, ObjectChange, Verdict } from './types.js';
+
+/** The most alarming first. */
+const ORDER: readonly Verdict[] = ['failed', 'rollout', 'in-place', 'created', 'unchanged'];
+
+/** What a reader is shown of a Cluster. */
+export interface Story {
+  changes: Omit<ObjectChange, 'name'>[];
+  /** Problems and notes. */
+  remarks: string[];
+}
+
+/** Clusters to which the same happens. */
+export interface Group extends Story {
+  verdict: Verdict;
+  clusters: ClusterPlan[];
+  /** Summed over the Clusters. */
+  replaced: MachineGroup[];
+}
+
+function sumByRole(groups: readonly MachineGroup[]): MachineGroup[] {
+  const sums = new Map<string, number>();
+  for (const { role, machines = Number.NaN } of groups) sums.set(role, (sums.get(role) ?? 0) + machines);
+  return [...sums].map(([role, sum]) => ({ role, machines: Number.isNaN(sum) ? undefined : sum }));
+}
+
+/** Stories that differ only in the Cluster's name and namespace count as the same, and show these as placeholders. */
+export function groupClusters(clusters: readonly ClusterPlan[], remarksOf: (plan: ClusterPlan) => string[]): Group[] {
+  const groups = new Map<string, { clusters: ClusterPlan[]; first: Story; masked: Story; texts: Set<string> }>();
+  for (const plan of clusters) {
+    const story = { changes: plan.changes.map(({ name: _name, ...change }) => change), remarks: remarksOf(plan) };
+    if (story.changes.length + story.remarks.length === 0) continue;
+    const names = new Map([[plan.namespace, '<namespace>']]).set(plan.name, '<cluster>');
+    const mask = <T>(value: T): T => withNamesReplaced(value, names);
+    const masked = {
+      changes: story.changes.map((change) => ({
+        ...change,
+        fields: change.fields.map(({ path, ...sides }) => ({ path, ...mask(sides) })),
+      })),
+      remarks: mask(story.remarks),
+    };
+    const [exact, loose] = [story, masked].map((each) => JSON.stringify([plan.verdict, each])) as [string, string];
+    const group = groups.get(exact) ?? groups.get(loose) ?? { clusters: [], first: story, masked, texts: new Set() };
+    group.clusters.push(plan);
+    group.texts.add(exact);
+    groups.set(exact, group).set(loose, group);
+  }
+  return [...new Set(groups.values())]
+    .map(({ clusters: members, first, masked, texts }) => ({
+      verdict: (members[0] as ClusterPlan).verdict,
+      clusters: members,
+      replaced: sumByRole(members.flatMap(({ replaced }) => replaced)),
+      ...(texts.size > 1 ? masked : first),
+    }))
+    .sort((a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict) || b.clusters.length - a.clusters.length);
+}

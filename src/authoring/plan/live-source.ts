@@ -1,0 +1,72 @@
+import type { Cluster } from '../../api/index.js';
+import { kinds, labels } from '../../api/names.js';
+import { type Client, type Kind, type KubeObject, pluralOf } from '../../kube/index.js';
+import { type Contract, contractOfVersion, groupOf, preferredVersion } from '../../topology/contract.js';
+import { TopologyError } from '../../topology/error.js';
+import { namespaceOf } from '../../topology/objects.js';
+import type { ObjectRef, ObjectSource } from '../../topology/snapshot/source.js';
+import { Memo } from '../memo.js';
+
+interface Listing {
+  byName: Map<string, KubeObject>;
+  byCluster: Map<string, KubeObject[]>;
+}
+
+/** Reads a management cluster with one list for each kind and namespace, however many Clusters share them. */
+export class LiveSource implements ObjectSource {
+  readonly #listings = new Memo<Listing>();
+  readonly #crdLabels = new Memo<Record<string, string> | undefined>();
+
+  constructor(private readonly client: Client) {}
+
+  async get(ref: ObjectRef): Promise<KubeObject | undefined> {
+    return (await this.#listing(ref, ref.namespace)).byName.get(ref.name);
+  }
+
+  async listOwned(kind: Kind, cluster: Cluster): Promise<readonly KubeObject[]> {
+    return (await this.#listing(kind, namespaceOf(cluster))).byCluster.get(cluster.metadata.name) ?? [];
+  }
+
+  async contractOf(kind: Kind): Promise<Contract> {
+    const [group, version = ''] = kind.apiVersion.split('/');
+    const crd = `${(await this.client.discovery.resolve(kind)).plural}.${group}`;
+    const contract = contractOfVersion(await this.#labelsOf(crd), version);
+    if (!contract) throw new TopologyError(`no label of the CRD ${crd} says which contract ${version} follows`);
+    return contract;
+  }
+
+  async apiVersionOf(group: string, kind: string): Promise<string> {
+    const crd = `${pluralOf(kind)}.${group}`;
+    const version = preferredVersion(await this.#labelsOf(crd));
+    if (!version) throw new TopologyError(`no label of the CRD ${crd} names a version that follows a contract`);
+    return `${group}/${version}`;
+  }
+
+  kubeletVersions(): Map<string, string> {
+    return new Map();
+  }
+
+  #labelsOf(name: string): Promise<Record<string, string> | undefined> {
+    return this.#crdLabels.get(name, async () => {
+      const crd = await this.client.get(kinds.customResourceDefinition, name, { metadataOnly: true });
+      return crd.metadata.labels;
+    });
+  }
+
+  #listing({ apiVersion, kind }: Kind, namespace: string): Promise<Listing> {
+    return this.#listings.get(`${apiVersion} ${kind} ${namespace}`, async () => {
+      const objects = await this.client.list({ apiVersion, kind }, { namespace }).catch((error: Error) => {
+        // MachinePools are an option, and their CRD may be absent.
+        const isPool = kind === kinds.machinePool.kind && groupOf(apiVersion) === groupOf(kinds.machinePool.apiVersion);
+        if (isPool && error.name === 'UnknownKindError') return [];
+        throw error;
+      });
+      const byCluster = new Map<string, KubeObject[]>();
+      for (const object of objects) {
+        const { [labels.clusterName]: cluster, [labels.owned]: owned } = object.metadata.labels ?? {};
+        if (cluster && owned !== undefined) byCluster.set(cluster, [...(byCluster.get(cluster) ?? []), object]);
+      }
+      return { byName: new Map(objects.map((object) => [object.metadata.name, object])), byCluster };
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import type { Client, KubeObject } from '../../kube/index.js';
+import { Workspace } from '../../topology/preview/workspace.js';
+import { type ExtensionOptions, Extensions } from '../extensions.js';
+import { LiveFleet, registrationsOf } from './live-fleet.js';
+import { type Progress, planFleet } from './plan-fleet.js';
+import type { Plan } from './types.js';
+
+export interface LivePlanOptions {
+  /** The change. Without it, the plan shows where this engine's rendering differs from what is live. */
+  objects?: readonly KubeObject[];
+  /** For objects that name none. Default: `default`. */
+  defaultNamespace?: string;
+  /** Plans only the Clusters in these namespaces. Default: all. */
+  namespaces?: readonly string[];
+  /** In place of the addresses in the cluster's ExtensionConfigs. */
+  extensions?: ExtensionOptions;
+  onProgress?: Progress;
+}
+
+/**
+ * What the controller would do to a management cluster's fleet. It sends only reads and dry runs, and calls no
+ * lifecycle hook. A Cluster that would fail is a part of the plan; a class that would be refused is a RenderError.
+ */
+export async function planLive(client: Client, options: LivePlanOptions = {}): Promise<Plan> {
+  const { objects = [], defaultNamespace: namespace, namespaces, onProgress } = options;
+  const extensions = new Extensions(options.extensions ?? {}, objects, registrationsOf(client));
+  try {
+    const files = new Workspace(objects, { namespace, extensions: extensions.callerFor(namespace) });
+    return await planFleet(files, new LiveFleet(client, extensions, namespaces), onProgress);
+  } finally {
+    await extensions.close();
+  }
+}

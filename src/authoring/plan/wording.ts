@@ -1,0 +1,81 @@
+import type { Json } from '../../json/index.js';
+import { yamlText } from '../render/yaml-text.js';
+import { counted } from '../terminal.js';
+import type { Group, Story } from './groups.js';
+import type { FieldChange, MachineGroup, Plan, Verdict } from './types.js';
+
+// What the text and the Markdown form have in common.
+
+const MAX_NAMED_CLUSTERS = 20;
+const MAX_VALUE_LINES = 60;
+
+export const VERDICT_LABELS: Readonly<Record<Verdict, string>> = {
+  failed: 'Would fail',
+  rollout: 'Machines replaced',
+  'in-place': 'Changed in place',
+  created: 'Created',
+  unchanged: 'Unchanged',
+};
+
+function machineCount(groups: readonly MachineGroup[]): string {
+  const known = groups.reduce((sum, { machines = 0 }) => sum + machines, 0);
+  if (groups.every(({ machines }) => machines !== undefined)) return counted(known, 'machine');
+  return known > 0 ? `at least ${counted(known, 'machine')}` : 'an unknown number of machines';
+}
+
+/** A label and a figure for each verdict. */
+export function summaryRows({ summary, clusters }: Plan): { verdict: Verdict; label: string; figure: string }[] {
+  const groups = clusters.flatMap(({ replaced }) => replaced);
+  const machines = groups.length > 0 ? ` (${machineCount(groups)} in ${counted(groups.length, 'group')})` : '';
+  return (Object.entries(VERDICT_LABELS) as [Verdict, string][])
+    .filter(([verdict]) => verdict !== 'created' || summary.created > 0)
+    .map(([verdict, label]) => ({
+      verdict,
+      label,
+      figure: counted(summary[verdict], 'cluster') + (verdict === 'rollout' ? machines : ''),
+    }));
+}
+
+export const titleOf = ({ verdict, clusters }: Group): string =>
+  `${VERDICT_LABELS[verdict]}: ${counted(clusters.length, 'cluster')}`;
+
+export function clusterNames({ clusters }: Group): string {
+  const names = clusters.slice(0, MAX_NAMED_CLUSTERS).map(({ namespace, name }) => `${namespace}/${name}`);
+  return names.join(', ') + (clusters.length > names.length ? ` and ${clusters.length - names.length} more` : '');
+}
+
+export const replacedLines = ({ replaced }: Group): string[] =>
+  replaced.map((group) => `Replaces ${machineCount([group])} of ${group.role}`);
+
+function valueLines(value: Json | undefined, asText: boolean): string[] {
+  if (value === undefined) return [];
+  return (asText ? String(value) : yamlText(value).trimEnd()).split('\n');
+}
+
+/** Of two texts, such as scripts, only the lines from the first difference to the last are shown. */
+function fieldLines({ path, before, after }: FieldChange): string[] {
+  const asText = [before, after].every((side) => typeof side === 'string' && side.trimEnd().includes('\n'));
+  const [old, now] = [valueLines(before, asText), valueLines(after, asText)];
+  const shorter = asText ? Math.min(old.length, now.length) : 0;
+  let [head, tail] = [0, 0];
+  while (head < shorter && old[head] === now[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  const side = (sign: string, all: string[]): string[] => {
+    const lines = all.slice(head, all.length - tail);
+    const more = lines.length > MAX_VALUE_LINES ? [`… and ${counted(lines.length - MAX_VALUE_LINES, 'line')}`] : [];
+    return [...lines.slice(0, MAX_VALUE_LINES), ...more].map((line) => `${sign}     ${line}`);
+  };
+  return [`    ${path}${asText ? ` (from line ${head + 1})` : ''}`, ...side('-', old), ...side('+', now)];
+}
+
+const SIGNS = { create: '+', delete: '-', update: '~', rotate: '!' } as const;
+
+/** Lines whose first character says what they are, as in a unified diff. */
+export function diffLines({ changes }: Story): string[] {
+  return changes
+    .flatMap(({ action, role, kind, fields }) => [
+      `${SIGNS[action]} ${action} ${role} (${kind})`,
+      ...fields.flatMap(fieldLines),
+    ])
+    .map((line) => line.replaceAll('\n', '\\n'));
+}

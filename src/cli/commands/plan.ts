@@ -1,0 +1,40 @@
+import { type Command, Option } from 'commander';
+import { authoringCommand, outputOption, printReport, wantsColour } from '../authoring.js';
+
+const ERROR_STATUS = 2;
+
+/** Silent for the first second. A terminal then gets one line that is rewritten, and a log a line now and then. */
+function progressReporter(): (done: number, total: number) => void {
+  const { stderr } = process;
+  let due = performance.now() + 1000;
+  let isShown = false;
+  return (done, total) => {
+    if (done === total) {
+      if (isShown && stderr.isTTY) stderr.write('\r\u001b[K');
+    } else if (performance.now() >= due) {
+      const line = `planned ${done} of ${total} clusters`;
+      stderr.write(stderr.isTTY ? `\r${line}` : `${line}\n`);
+      due = performance.now() + (stderr.isTTY ? 100 : 5000);
+      isShown = true;
+    }
+  };
+}
+
+export function command(): Command {
+  const from = new Option('--from <path...>', 'plan against these files, in place of a management cluster');
+  const failOn = new Option('--fail-on <outcome>', 'what gives exit status 1; errors always give 2');
+  return authoringCommand('plan', { needsFiles: false, errorStatus: ERROR_STATUS })
+    .description('Show what applying the files would do to a fleet, or with no files how it differs from its classes')
+    .addOption(from.conflicts(['kubeconfig', 'context', 'only']))
+    .option('--kubeconfig <file>', "the management cluster's kubeconfig")
+    .option('--context <name>', "that kubeconfig's context")
+    .option('--only <namespace...>', 'look for live Clusters only in these namespaces')
+    .addOption(failOn.choices(['change', 'rollout', 'error']).default('change'))
+    .addOption(outputOption('text', 'markdown', 'json'))
+    .action((flags) =>
+      printReport(async () => {
+        const { plan } = await import('../../authoring/plan/index.js');
+        return plan({ ...flags, coloured: wantsColour(), onProgress: progressReporter() });
+      }, ERROR_STATUS),
+    );
+}

@@ -1,0 +1,213 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { kinds } from '../../src/api/index.js';
+import { objectChanges } from '../../src/authoring/plan/differences.js';
+import { planLive } from '../../src/authoring/plan/live.js';
+import { waitFor } from '../../src/testing/index.js';
+import {
+  buildClass,
+  buildCluster,
+  buildPatch,
+  buildTemplates,
+  buildVariable,
+  providerKinds,
+  startManagementCluster,
+} from '../support/management-cluster.js';
+import { fileWith, topologist } from './support.js';
+
+let management;
+beforeAll(async () => {
+  management = await startManagementCluster();
+});
+afterAll(() => management?.stop());
+
+const ALL_KINDS = [
+  ...Object.values(providerKinds),
+  ...[kinds.cluster, kinds.clusterClass, kinds.machineDeployment, kinds.machinePool, kinds.machineHealthCheck],
+];
+const everything = async (space) => (await Promise.all(ALL_KINDS.map((kind) => space.list(kind)))).flat();
+const set = (field, source) => ({ op: 'add', path: `/spec/template/spec/${field}`, ...source });
+
+const fleetClass = (change?) =>
+  buildClass((spec) => {
+    spec.variables = [buildVariable('size', { type: 'string', default: 'small' })];
+    spec.patches = [buildPatch('size', 'workerMachine', set('size', { valueFrom: { variable: 'size' } }))];
+    change?.(spec);
+  });
+
+const fleetCluster = (change?) =>
+  buildCluster('alpha', (topology, cluster) => {
+    topology.workers.machineDeployments.push({ class: 'worker', name: 'md-1', replicas: 3 });
+    topology.workers.machinePools = [{ class: 'pool', name: 'mp-0', replicas: 4 }];
+    change?.(topology, cluster);
+  });
+
+/** Follows the references from the Cluster, as a user would. */
+async function objectsByRole(space) {
+  const all = await everything(space);
+  const roles = new Map();
+  const assign = (role, ref) => {
+    const object = all.find(({ kind, metadata }) => kind === ref.kind && metadata.name === ref.name);
+    if (object) roles.set(role, object);
+    return object;
+  };
+  const { spec } = assign('cluster', { kind: 'Cluster', name: 'alpha' });
+  assign('infrastructure', spec.infrastructureRef);
+  const controlPlane = assign('controlPlane', spec.controlPlaneRef);
+  assign('controlPlane/infrastructure', controlPlane.spec.machineTemplate.spec.infrastructureRef);
+  assign('controlPlane/healthCheck', { kind: 'MachineHealthCheck', name: controlPlane.metadata.name });
+  for (const worker of all.filter(
+    ({ kind, metadata }) => /^Machine(Deployment|Pool)$/.test(kind) && !metadata.deletionTimestamp,
+  )) {
+    const [key, label] = worker.kind === 'MachinePool' ? ['machinePool', 'pool'] : ['machineDeployment', 'deployment'];
+    const role = `${key}/${worker.metadata.labels[`topology.cluster.x-k8s.io/${label}-name`]}`;
+    roles.set(role, worker);
+    assign(`${role}/bootstrap`, worker.spec.template.spec.bootstrap.configRef);
+    assign(`${role}/infrastructure`, worker.spec.template.spec.infrastructureRef);
+    assign(`${role}/healthCheck`, { kind: 'MachineHealthCheck', name: worker.metadata.name });
+  }
+  return roles;
+}
+
+/** Plays the control plane's provider until nothing has changed for a while. */
+async function settle(space) {
+  let [last, since] = ['', 0];
+  await waitFor(async () => {
+    for (const { metadata, spec, status } of await space.list(providerKinds.controlPlane)) {
+      if (status?.version === spec.version) continue;
+      await space.setStatus(providerKinds.controlPlane, metadata.name, { version: spec.version });
+    }
+    const versions = (await everything(space)).map(({ metadata }) => metadata.resourceVersion).join();
+    if (versions !== last) [last, since] = [versions, performance.now()];
+    return performance.now() - since > 1500;
+  });
+  await space.reconciled('alpha');
+}
+
+async function runningFleet(clusterClass = fleetClass()) {
+  const space = await management.namespace();
+  // Admission reads a pool's Nodes before an upgrade, and finds none on the management cluster.
+  const data = { value: readFileSync(management.plane.kubeconfigPath, 'base64') };
+  await space.create({ ...kinds.secret, metadata: { name: 'alpha-kubeconfig' }, data });
+  await space.create(...Object.values(buildTemplates()), clusterClass, fleetCluster());
+  await space.reconciled('alpha');
+  await settle(space);
+  return space;
+}
+
+const planOf = (space, objects) =>
+  planLive(management.client, { objects, defaultNamespace: space.name, namespaces: [space.name] });
+const byRole = (changes) => JSON.parse(JSON.stringify(changes.toSorted((a, b) => a.role.localeCompare(b.role))));
+
+const biggerWorkers = buildTemplates().workerMachine;
+biggerWorkers.spec.template.spec.disk = 100;
+
+const CHANGES = {
+  'a template, a patch that follows its new name, and a health check': {
+    objects: [
+      biggerWorkers,
+      fleetClass((spec) => {
+        const name = { valueFrom: { variable: 'builtin.machineDeployment.infrastructureRef.name' } };
+        spec.patches.push(buildPatch('follow', 'workerBootstrap', set('machines', name)));
+        spec.patches.push(buildPatch('region', 'infrastructure', set('region', { value: 'south' })));
+        spec.controlPlane.healthCheck = { checks: { nodeStartupTimeoutSeconds: 300 } };
+      }),
+    ],
+    replaced: [
+      { role: 'machineDeployment/md-0', machines: 2 },
+      { role: 'machineDeployment/md-1', machines: 3 },
+    ],
+  },
+  'scaling, a label, one group added and one removed': {
+    objects: [
+      fleetCluster((topology) => {
+        topology.controlPlane = { replicas: 3, metadata: { labels: { tier: 'gold' } } };
+        topology.workers.machineDeployments[1].name = 'md-2';
+      }),
+    ],
+    replaced: [],
+  },
+  'an upgrade over two minor versions': {
+    start: fleetClass((spec) => {
+      spec.kubernetesVersions = ['v1.33.1', 'v1.34.0', 'v1.35.0'];
+    }),
+    objects: [
+      fleetCluster((topology) => {
+        topology.version = 'v1.35.0';
+        topology.variables = [{ name: 'size', value: 'large' }];
+      }),
+    ],
+    replaced: [
+      { role: 'controlPlane', machines: 1 },
+      { role: 'machineDeployment/md-0', machines: 2 },
+      { role: 'machineDeployment/md-1', machines: 3 },
+      { role: 'machinePool/mp-0', machines: 4 },
+    ],
+  },
+};
+
+test.for(Object.entries(CHANGES))('plan writes nothing, and predicts the controller for %s', async ([, change]) => {
+  const space = await runningFleet(change.start);
+  const [stored, before] = [await everything(space), await objectsByRole(space)];
+  const [predicted] = (await planOf(space, change.objects)).clusters;
+  expect(await everything(space)).toEqual(stored);
+  expect(predicted.problems).toEqual([]);
+  expect(byRole(predicted.replaced)).toEqual(change.replaced);
+  expect(predicted.verdict).toBe(change.replaced.length > 0 ? 'rollout' : 'in-place');
+
+  for (const { apiVersion, kind, metadata, spec } of change.objects) {
+    await space.edit({ apiVersion, kind }, metadata.name, (live) => Object.assign(live.spec, spec));
+  }
+  await settle(space);
+  expect(byRole(predicted.changes)).toEqual(byRole(objectChanges(before, await objectsByRole(space))));
+  expect((await planOf(space, [])).summary).toMatchObject({ clusters: 1, unchanged: 1 });
+});
+
+test('with no files, plan shows what a paused Cluster has drifted by, and exits as kubectl diff does', async () => {
+  const space = await runningFleet();
+  const run = (...args) =>
+    topologist(['plan', '--kubeconfig', management.plane.kubeconfigPath, '-n', space.name, ...args]);
+  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringMatching(/Unchanged: +1 cluster\n$/) });
+
+  await space.edit(kinds.cluster, 'alpha', ({ spec }) => Object.assign(spec, { paused: true }));
+  await space.condition('alpha', { reason: 'Paused' });
+  const [{ metadata }] = await space.list(providerKinds.infrastructureCluster);
+  await space.edit(providerKinds.infrastructureCluster, metadata.name, ({ spec }) =>
+    Object.assign(spec, { region: 'west' }),
+  );
+  const { code, stdout } = await run();
+  expect(code).toBe(1);
+  expect(stdout).toContain('It is paused.');
+  expect(stdout).toMatch(/spec\.region\n- +west\n\+ +north/);
+  expect((await run('--fail-on', 'rollout')).code).toBe(0);
+  expect((await run('--fail-on', 'rollout', '--only', space.name, '-f', fileWith([biggerWorkers]))).code).toBe(1);
+});
+
+test('plan reports a new Cluster, a refused class, a refused result and an extension that is out of reach', async () => {
+  const space = await runningFleet();
+  const elsewhere = buildCluster('beta', (topology, { metadata }) => {
+    metadata.namespace = 'not-yet';
+    topology.classRef.namespace = space.name;
+  });
+  expect((await planOf(space, [elsewhere])).clusters).toMatchObject([{ name: 'beta', verdict: 'created' }]);
+
+  const withoutPools = fleetClass((spec) => delete spec.workers.machinePools);
+  await expect(planOf(space, [withoutPools])).rejects.toThrow(/machinePools\[pool\]: cannot be removed: it is used by/);
+
+  const problemOf = async (patch) => {
+    const { clusters } = await planOf(space, [fleetClass((spec) => spec.patches.push(patch))]);
+    expect(clusters[0].verdict).toBe('failed');
+    return clusters[0].problems[0].message;
+  };
+  const badLabel = { op: 'add', path: '/spec/template/metadata/labels/team', value: 'not a value' };
+  expect(await problemOf(buildPatch('label', 'infrastructure', badLabel))).toMatch(/TestCluster .*metadata\.labels/);
+
+  const external = { name: 'far', external: { generatePatchesExtension: 'patches.far' } };
+  expect(await problemOf(external)).toContain('the cluster has no such ExtensionConfig');
+  // Paused, so that the controller does not look the Service up in DNS.
+  const service = { namespace: space.name, name: 'absent' };
+  const paused = { 'cluster.x-k8s.io/paused': '' };
+  const config = { metadata: { name: 'far', annotations: paused }, spec: { clientConfig: { service } } };
+  await management.client.create({ ...kinds.extensionConfig, ...config });
+  expect(await problemOf(external)).toMatch(/Service .*\/absent, through the API server: HTTP 404/);
+});
