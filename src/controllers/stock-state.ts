@@ -13,6 +13,7 @@ export const OUR_SELECTOR = 'app.kubernetes.io/name=topologist';
 
 export interface Container {
   name: string;
+  image?: string;
   command?: string[];
   args?: string[];
 }
@@ -38,6 +39,7 @@ export interface Lease extends KubeObject {
 
 export interface Policy extends KubeObject {
   spec: {
+    paramKind?: object;
     matchConditions?: { expression: string }[];
     matchConstraints?: { resourceRules?: { apiGroups: string[] }[] };
   };
@@ -107,7 +109,11 @@ export function userOf({ metadata }: KubeObject, serviceAccount = 'default'): st
   return `system:serviceaccount:${metadata.namespace}:${serviceAccount}`;
 }
 
-function isHeld({ spec }: Lease, now: number): boolean {
+export function isAlive({ status }: Pod): boolean {
+  return status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
+}
+
+export function isHeld({ spec }: Lease, now: number): boolean {
   if (!spec?.holderIdentity || !spec.renewTime) return false;
   return Date.parse(spec.renewTime) + (spec.leaseDurationSeconds ?? 0) * 1000 > now;
 }
@@ -122,9 +128,7 @@ export function stockManagers({ deployments, pods, leases }: StockState, now: nu
   });
   const known = [
     ...deployments.filter(({ spec }) => spec.replicas !== 0).map((each) => describe(each, each.spec.template.spec)),
-    ...pods
-      .filter(({ status }) => status?.phase !== 'Succeeded' && status?.phase !== 'Failed')
-      .map((pod) => describe(pod, pod.spec)),
+    ...pods.filter(isAlive).map((pod) => describe(pod, pod.spec)),
   ];
   const unknown = leases
     .filter((lease) => isHeld(lease, now) && !known.some(({ namespace }) => namespace === lease.metadata.namespace))

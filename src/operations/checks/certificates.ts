@@ -1,0 +1,51 @@
+import { X509Certificate } from 'node:crypto';
+import { kinds } from '../../api/names.js';
+import { getAt } from '../../json/index.js';
+import { type Client, messageOf } from '../../kube/index.js';
+import { DUTIES, entryOf } from '../admission.js';
+import type { Installation } from '../installation.js';
+import { callWebhook } from '../probes.js';
+import { error, type Finding, ok, reapply, warning } from './check.js';
+
+const SECRET = 'topologist-webhook';
+/** cert-manager renews a month ahead, so one this close has missed its renewal. */
+const SOON_MS = 7 * 24 * 3600 * 1000;
+
+function certificatesIn(base64: unknown): X509Certificate[] {
+  const pem = typeof base64 === 'string' ? Buffer.from(base64, 'base64').toString() : '';
+  const blocks = pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
+  return blocks.map((block) => new X509Certificate(block));
+}
+
+export async function checkCertificates(found: Installation, client: Client): Promise<Finding[]> {
+  const namespace = found.shards[0]?.metadata.namespace;
+  if (!namespace) return [];
+  const missing = DUTIES.find((duty) => !entryOf(found.configurations, duty, 'topologist'));
+  if (missing) return [error(`the webhook ${missing.topologist} is not registered`, reapply(found))];
+  const renew = `Check that cert-manager runs, and see \`kubectl -n ${namespace} describe certificate ${SECRET}\`.`;
+  const secret = await client.find(kinds.secret, { namespace, name: SECRET });
+  const chain = certificatesIn(getAt(secret, ['data', 'tls.crt']));
+  if (!chain[0]) return [error(`the Secret ${namespace}/${SECRET} is missing or has no certificate in tls.crt`, renew)];
+  const expiry = new Date(chain[0].validTo);
+  const remainingMs = expiry.getTime() - Date.now();
+  if (remainingMs < 0) return [error(`the webhook certificate expired at ${expiry.toISOString()}`, renew)];
+  const vouches = (authority: X509Certificate) =>
+    chain.some((link) => link.raw.equals(authority.raw) || link.verify(authority.publicKey));
+  const untrusted = DUTIES.find(
+    (duty) => !certificatesIn(entryOf(found.configurations, duty, 'topologist')?.clientConfig.caBundle).some(vouches),
+  );
+  if (untrusted) {
+    const message = `the caBundle of the webhook ${untrusted.topologist} does not vouch for the certificate`;
+    return [error(message, "Check that cert-manager's cainjector runs.")];
+  }
+  const validity = `the webhook certificate is valid until ${expiry.toISOString()}`;
+  const reach = await callWebhook(client, namespace).then(
+    () => ok("the API server reaches Topologist's webhooks"),
+    (cause) =>
+      error(
+        `a dry run through Topologist's webhook failed: ${messageOf(cause)}`,
+        'Check that the pods are ready, and that no firewall or NetworkPolicy keeps the API server from port 9443.',
+      ),
+  );
+  return [remainingMs < SOON_MS ? warning(validity, renew) : ok(validity), reach];
+}

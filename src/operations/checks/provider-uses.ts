@@ -1,0 +1,39 @@
+import type { ClusterClass } from '../../api/index.js';
+import { kinds } from '../../api/names.js';
+import { type Client, groupOf, keyOf, pluralOf } from '../../kube/index.js';
+import { templateUsesOf } from '../../topology/admission/index.js';
+
+export interface ProviderUse {
+  group: string;
+  resource: string;
+  /** The first class that uses it. */
+  classKey: string;
+  /** An infrastructure cluster or a control plane, which a Cluster's deletion removes directly. */
+  isClusterPart: boolean;
+}
+
+/** The providers' resources that the ClusterClasses use: the templates, and what is made from them. */
+export async function providerUses(client: Client): Promise<ProviderUse[]> {
+  const uses = new Map<string, ProviderUse>();
+  for (const clusterClass of await client.list<ClusterClass>(kinds.clusterClass)) {
+    const { infrastructure, controlPlane, workers } = clusterClass.spec;
+    const parts = [infrastructure.templateRef, controlPlane.templateRef];
+    const pools = workers?.machinePools?.flatMap((pool) => [pool.bootstrap, pool.infrastructure]) ?? [];
+    const made = [...parts, ...pools.map(({ templateRef }) => templateRef)].map((ref) => ({
+      ...ref,
+      kind: ref.kind.replace(/Template$/, ''),
+      isClusterPart: parts.includes(ref),
+    }));
+    const templates = templateUsesOf(clusterClass).map(({ ref }) => ({ ...ref, isClusterPart: false }));
+    for (const { apiVersion, kind, isClusterPart } of [...templates, ...made]) {
+      const use = {
+        group: groupOf(apiVersion),
+        resource: pluralOf(kind),
+        classKey: keyOf(clusterClass),
+        isClusterPart,
+      };
+      if (!uses.has(`${use.resource}.${use.group}`)) uses.set(`${use.resource}.${use.group}`, use);
+    }
+  }
+  return [...uses.values()];
+}
