@@ -47,16 +47,16 @@ describe.each([
   });
 
   it("prefers a cluster's own schedule", async () => {
-    expect(await wait({ 'topologist-upgrade-gate/windows': 'Sat 01:00-02:00' })).toBe(0);
-    expect(await wait({ 'topologist-upgrade-gate/time-zone': 'Europe/Berlin' })).toBe(0);
+    expect(await wait({ 'upgrade-gate.example.com/windows': 'Sat 01:00-02:00' })).toBe(0);
+    expect(await wait({ 'upgrade-gate.example.com/time-zone': 'Europe/Berlin' })).toBe(0);
   });
 
   it('lets through the approved version and no other', async () => {
-    expect(await wait({ 'topologist-upgrade-gate/approved-version': 'v1.34.1' })).toBe(0);
-    expect(await wait({ 'topologist-upgrade-gate/approved-version': 'v1.33.0' })).toBe(20);
+    expect(await wait({ 'upgrade-gate.example.com/approved-version': 'v1.34.1' })).toBe(0);
+    expect(await wait({ 'upgrade-gate.example.com/approved-version': 'v1.33.0' })).toBe(20);
   });
 
   it('stays shut when the schedule cannot be read', async () => {
-    expect(await ask({ 'topologist-upgrade-gate/time-zone': 'Mars' })).toMatchObject({ status: 'Failure' });
+    expect(await ask({ 'upgrade-gate.example.com/time-zone': 'Mars' })).toMatchObject({ status: 'Failure' });
   });
 });

@@ -1,9 +1,9 @@
 import { type CallContext, type Cluster, Extension, type HandlerReply } from 'topologist/extension';
 import { parseSchedule } from './windows.js';
 
-const WINDOWS = 'topologist-upgrade-gate/windows';
-const TIME_ZONE = 'topologist-upgrade-gate/time-zone';
-const APPROVED_VERSION = 'topologist-upgrade-gate/approved-version';
+const WINDOWS = 'upgrade-gate.example.com/windows';
+const TIME_ZONE = 'upgrade-gate.example.com/time-zone';
+const APPROVED_VERSION = 'upgrade-gate.example.com/approved-version';
 
 /** Callers do not ask again sooner than they are told, so a longer wait would delay an approval or a new schedule. */
 const LONGEST_WAIT_SECONDS = 60;

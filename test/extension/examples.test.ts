@@ -105,13 +105,15 @@ describe('the examples, called by the controller', () => {
     expect(await space.list(kinds.machineDeployment)).toHaveLength(1);
   });
 
-  it('upgrade-gate holds an upgrade until its window opens', async () => {
+  it("upgrade-gate holds an upgrade until the cluster's own window opens", async () => {
     let now = new Date('2025-03-29T01:59:59Z');
     const { space } = await install(
       upgradeGate(() => now),
-      { settings: { windows: 'Sat 02:00-06:00' } },
+      { settings: { windows: 'Mon 02:00-06:00' } },
     );
-    await space.create(...Object.values(buildTemplates()), buildClass(), buildCluster());
+    const cluster = buildCluster();
+    cluster.metadata.annotations = { 'upgrade-gate.example.com/windows': 'Sat 02:00-06:00' };
+    await space.create(...Object.values(buildTemplates()), buildClass(), cluster);
     const { name } = (await space.reconciled('alpha')).spec.controlPlaneRef;
     const version = async () => (await space.get(providerKinds.controlPlane, name)).spec.version;
     await space.setStatus(providerKinds.controlPlane, name, { version: 'v1.33.1' });
