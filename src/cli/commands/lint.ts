@@ -1,0 +1,19 @@
+import { type Command, Option } from 'commander';
+import { authoringCommand, outputOption, printReport, wantsColour } from '../authoring.js';
+
+const ERROR_STATUS = 2;
+
+export function command(): Command {
+  const failOn = new Option('--fail-on <severity>', 'the least severity that gives exit status 1');
+  return authoringCommand('lint', { errorStatus: ERROR_STATUS })
+    .description('Find the faults of a ClusterClass that would otherwise show up in production')
+    .option('--disable <rule...>', 'leave out these rules')
+    .addOption(failOn.choices(['error', 'warning']).default('error'))
+    .addOption(outputOption('text', 'json', 'sarif'))
+    .action((flags) =>
+      printReport(async () => {
+        const { lint } = await import('../../authoring/lint/index.js');
+        return lint({ ...flags, coloured: wantsColour() });
+      }, ERROR_STATUS),
+    );
+}
