@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { HttpTransport, moduleTransport, type Transport } from '../../extension/client/index.js';
-import { KeyPairFiles } from '../../extension/key-pair-files.js';
+import { KeyPairFiles } from '../../pki/key-pair-files.js';
 
 export interface ConnectOptions {
   caFile?: string;

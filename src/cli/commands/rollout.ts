@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
-import type { StatusFlags, Target } from '../rollout/actions.js';
+import type { StatusFlags, Target } from '../rollout-actions.js';
 
-const actions = () => import('../rollout/actions.js');
+const actions = () => import('../rollout-actions.js');
 
 export function command(): Command {
   const rollout = new Command('rollout').description('Follow and steer a change that reaches a fleet in waves');

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
-import { KeyPairFiles } from '../../extension/key-pair-files.js';
 import { groupOf, type Kind, type KindOf, type KubeObject } from '../../kube/index.js';
+import { KeyPairFiles } from '../../pki/key-pair-files.js';
 import { sharedAbortController, untilAborted } from '../clock.js';
 import { type Listener, listen, type Reply } from '../http/listener.js';
 import type { Metrics } from '../metrics.js';

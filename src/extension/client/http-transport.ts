@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { Pool } from 'undici';
-import type { KeyPair, KeyPairFiles } from '../key-pair-files.js';
+import type { KeyPair, KeyPairFiles } from '../../pki/key-pair-files.js';
 import { MAX_BODY_BYTES, readBounded } from '../limits.js';
 import { isDroppedConnection } from './network-error.js';
 import { CallError, type RawReply, type Transport } from './transport.js';

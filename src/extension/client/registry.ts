@@ -1,7 +1,7 @@
 import type { ExtensionCaller, HookInput, HookName, HookResponse } from '../../api/hooks/index.js';
 import { equal } from '../../json/index.js';
 import { type LabelSelector, labelMatcher } from '../../kube/selector.js';
-import { KeyPairFiles } from '../key-pair-files.js';
+import { KeyPairFiles } from '../../pki/key-pair-files.js';
 import { messageOf } from '../problems.js';
 import { discover, type HandlerDescription } from './discovery.js';
 import { callHandler } from './exchange.js';

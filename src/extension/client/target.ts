@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import type { KeyPairFiles } from '../key-pair-files.js';
+import type { KeyPairFiles } from '../../pki/key-pair-files.js';
 import { HttpTransport } from './http-transport.js';
 import type { Transport } from './transport.js';
 

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { selfSignedCertificate } from '../../pki/index.js';
-import { type KeyPair, KeyPairFiles } from '../key-pair-files.js';
+import { type KeyPair, KeyPairFiles } from '../../pki/key-pair-files.js';
 import { messageOf } from '../problems.js';
 import type { ServeOptions } from './options.js';
 

@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
-import { messageOf } from './problems.js';
 
 export interface KeyPair {
   cert: string;
@@ -21,7 +20,7 @@ export class KeyPairFiles {
       this.#version = this.#versionOnDisk();
       this.#pair = this.#read();
     } catch (error) {
-      throw new Error(`cannot load the certificate ${certFile} with the key ${keyFile}: ${messageOf(error)}`);
+      throw new Error(`cannot load the certificate ${certFile} with the key ${keyFile}: ${(error as Error).message}`);
     }
   }
 

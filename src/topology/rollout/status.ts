@@ -1,8 +1,8 @@
 import type { Cluster, ClusterClass } from '../../api/index.js';
-import { describeWave, policyOf, slotsFor } from '../../topology/rollout/policy.js';
-import { schedule } from '../../topology/rollout/schedule.js';
-import { standingOf } from '../../topology/rollout/standing.js';
-import { type RolloutSummary, summarize, type WaveSummary, wavesOf } from '../../topology/rollout/summary.js';
+import { describeWave, policyOf, slotsFor } from './policy.js';
+import { schedule } from './schedule.js';
+import { standingOf } from './standing.js';
+import { type RolloutSummary, summarize, type WaveSummary, wavesOf } from './summary.js';
 
 const BAR_WIDTH = 30;
 const MAX_NAMES = 5;
