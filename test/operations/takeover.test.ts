@@ -1,0 +1,234 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { clusterApiCrds, kinds, labels, permissiveCrd } from '../../src/api/index.js';
+import { FENCE, stockKinds } from '../../src/controllers/stock-state.js';
+import { configurationKinds, DUTIES, entryOf, isActive } from '../../src/operations/admission.js';
+import { diagnose } from '../../src/operations/doctor.js';
+import { planHandback } from '../../src/operations/handback.js';
+import { readInstallation } from '../../src/operations/installation.js';
+import { refusalOfTopologyWrite } from '../../src/operations/probes.js';
+import { hasGate } from '../../src/operations/stock-gates.js';
+import { planTakeover } from '../../src/operations/takeover.js';
+import { waitFor } from '../../src/testing/index.js';
+import { buildCluster, providerKinds } from '../support/builders.js';
+import { liveAndDie, shardLabel, spaceWithClass } from './life.js';
+import { addonBinding, describePolicies, foreignKind } from './policies.js';
+import { forbidden, markRolledOut, OUR_USER, type Site, startSite, writes } from './site.js';
+import { installStock, STOCK_ARGS, STOCK_USER, stockKey } from './stock.js';
+
+const options = { timeoutMs: 60_000, accepted: [] };
+
+let site: Site;
+let stock;
+let space;
+let pod;
+
+beforeAll(async () => {
+  site = await startSite([...clusterApiCrds(), permissiveCrd(addonBinding), permissiveCrd(foreignKind)]);
+  // The fleet that is there already. With no stock manager in sight, our controller builds it in its place.
+  await site.apply('');
+  [pod] = await site.startPods();
+  space = await spaceWithClass(site);
+  await space.create(buildCluster('alpha'));
+  await space.reconciled('alpha');
+  await waitFor(async () => (await space.list(kinds.machineDeployment))[0].metadata.finalizers);
+  stock = await installStock(site);
+});
+afterAll(() => Promise.all([stock?.stop(), site?.stop()]));
+
+const faults = async () => (await diagnose(site.client)).filter(({ severity }) => severity !== 'ok');
+const stockArgs = async () =>
+  (await site.client.get(stockKinds.deployment, stockKey)).spec.template.spec.containers[0].args;
+const refusals = () => pod.log().split('refusing to write').length - 1;
+
+async function versions(...listed) {
+  const objects = await Promise.all(listed.map((kind) => site.client.list(kind)));
+  return objects.flat().map(({ metadata }) => `${metadata.name}@${metadata.resourceVersion}`);
+}
+const fleetVersions = () => versions(kinds.cluster, kinds.machineDeployment, ...Object.values(providerKinds));
+const setUpVersions = () => versions(stockKinds.deployment, stockKinds.binding, ...configurationKinds);
+
+async function perform(plan) {
+  for (const { run } of await plan(site.client, options)) await stock.rollingOutDuring(run());
+}
+
+/** Stops after every change, checks that the state is safe, and starts again from nothing. */
+async function performInterrupted(plan): Promise<number> {
+  for (let changes = 0; ; changes++) {
+    const steps = await plan(site.client, options);
+    if (steps.length === 0) return changes;
+    for (const { title, run } of steps) {
+      await (title.startsWith('Wait') ? stock.rollingOutDuring(run()) : run());
+      if (!/^(Wait|Confirm)/.test(title)) break;
+    }
+    const { configurations, deployments } = await readInstallation(site.client);
+    for (const duty of DUTIES)
+      expect(['stock', 'topologist'].some((side) => isActive(entryOf(configurations, duty, side)))).toBe(true);
+    // Before the first change has taken effect, only the controller's own guard stands between the two.
+    if (changes === 0) continue;
+    const mayWrite = async (user) => !(await refusalOfTopologyWrite(site.client, user, 'default'));
+    const stockWrites = hasGate(deployments[0], 'ClusterTopology') && (await mayWrite(STOCK_USER));
+    expect(stockWrites && (await mayWrite(OUR_USER))).toBe(false);
+  }
+}
+
+describe('the fenced overlay', () => {
+  test('the controller stops writing when a stock manager appears, and says what to do', async () => {
+    await waitFor(() => refusals() > 0);
+    expect(pod.log()).toMatch(/capi-system\/capi-controller-manager can run .* Run `topologist takeover`/);
+    const { code, output } = await site.topologist('doctor', '-o', 'json');
+    const errors = JSON.parse(output).findings.filter(({ severity }) => severity === 'error');
+    expect(errors.map(({ check, mend }) => [check, mend])).toEqual([
+      ['webhooks', 'Run `topologist takeover`.'],
+      ['writer', 'Run `topologist takeover`.'],
+    ]);
+    expect(code).toBe(1);
+  });
+
+  test('takeover refuses while a machine would be replaced, and a dry run changes nothing', async () => {
+    const resize = (size) =>
+      space.edit(providerKinds.machineTemplate, 'standard-worker', ({ spec }) =>
+        Object.assign(spec.template.spec, { size }),
+      );
+    const before = [await setUpVersions(), writes(site).length];
+    await resize('huge');
+    const refused = await site.topologist('takeover');
+    expect(refused.output).toMatch(
+      new RegExp(`nothing was changed.*\n  Cluster ${space.name}/alpha: the machines of .*md-0`),
+    );
+    expect(refused.code).toBe(1);
+    const accepted = await site.topologist('takeover', '--dry-run', '--accept', `${space.name}/alpha`);
+    expect(accepted.output).toMatch(/Bind the policy topologist-fence[\s\S]*Set RuntimeSDK=false[\s\S]*dry run/);
+    expect(accepted.code).toBe(0);
+    await resize('small');
+    expect([await setUpVersions(), writes(site).length]).toEqual(before);
+  });
+
+  test('takeover refuses when the policies name another account than that of the stock manager', async () => {
+    const rename = (serviceAccountName) =>
+      site.client.mergePatch(stockKinds.deployment, stockKey, { spec: { template: { spec: { serviceAccountName } } } });
+    await rename('other');
+    await expect(planTakeover(site.client, options)).rejects.toThrow(/fence does not apply to .*capi-system:other/);
+    await rename('capi-manager');
+    await stock.rollOut();
+  });
+
+  test('a takeover that is interrupted after every change is safe throughout, and touches no object', async () => {
+    const before = await fleetVersions();
+    expect(await performInterrupted(planTakeover)).toBe(9);
+    await waitFor(() => pod.log().includes('writing again'));
+    expect(await faults()).toEqual([]);
+    expect(await stockArgs()).toEqual([STOCK_ARGS[0], STOCK_ARGS[1].replace('RuntimeSDK=true', 'RuntimeSDK=false')]);
+    expect(await site.topologist('takeover')).toEqual({ code: 0, output: 'Topologist is in control already.\n' });
+    expect(await fleetVersions()).toEqual(before);
+  });
+
+  test('applying the overlay again leaves Topologist in control, and it is never forbidden', async () => {
+    await site.apply('overlays/fenced');
+    expect(await planTakeover(site.client, options)).toEqual([]);
+    await liveAndDie(site, space, 'fenced');
+    expect(stock.admitted).not.toContain('fenced');
+    expect(forbidden(site)).toEqual([]);
+  });
+
+  describePolicies(() => ({ site, stock, space }));
+
+  test('doctor notices what an upgrade of Cluster API undoes, and takeover mends it without a pause', async () => {
+    const before = refusals();
+    await stock.recreate();
+    expect(await faults()).toMatchObject([
+      { check: 'webhooks', mend: expect.stringContaining('clusterctl upgrade') },
+      { check: 'writer', message: expect.stringContaining('RuntimeSDK=false') },
+    ]);
+    await perform(planTakeover);
+    expect(await faults()).toEqual([]);
+    expect(refusals()).toBe(before);
+  });
+
+  test('handback refuses while a Cluster waits for its wave', async () => {
+    await space.create(buildCluster('waiting', (_, cluster) => Object.assign(cluster.spec, { paused: true })));
+    await space.reconciled('waiting', 'False');
+    await site.stopPods();
+    const conditions = [{ type: 'TopologyReconciled', status: 'False', reason: 'RolloutWaiting', message: '' }];
+    conditions[0].lastTransitionTime = '2030-01-01T00:00:00Z';
+    await space.setStatus(kinds.cluster, 'waiting', { conditions });
+    await expect(planHandback(site.client, options)).rejects.toThrow(/waiting: it is waiting for its wave/);
+    await site.client.delete(kinds.cluster, { namespace: space.name, name: 'waiting' });
+  });
+
+  test("an interrupted handback is safe too, needs none of Topologist's pods, and restores everything", async () => {
+    const before = await fleetVersions();
+    expect(await performInterrupted(planHandback)).toBe(8);
+    expect(await stockArgs()).toEqual(STOCK_ARGS);
+    const { configurations } = await readInstallation(site.client);
+    expect(configurations.flatMap(({ webhooks }) => webhooks).filter(({ matchConditions }) => matchConditions)).toEqual(
+      [],
+    );
+    await waitFor(async () => !(await refusalOfTopologyWrite(site.client, STOCK_USER, 'default')));
+    expect(await site.topologist('handback')).toEqual({ code: 0, output: 'Cluster API is in control already.\n' });
+    expect(await fleetVersions()).toEqual(before);
+  });
+});
+
+describe('the exclusive overlay', () => {
+  test('takeover waits until the last stock pod with the old gates has gone', async () => {
+    await site.client.delete(stockKinds.policy, FENCE);
+    await site.apply('overlays/exclusive');
+    [pod] = await site.startPods();
+    const stuck = await site.topologist('takeover', '--timeout=3s');
+    expect(stuck.output).toMatch(/after 3 s, the Deployment .* has not finished rolling out\nRun the command again/);
+    expect(stuck.code).toBe(1);
+    await markRolledOut(site.client, stockKey);
+    await waitFor(() => /the Pod capi-system\/manager-\w+ can run/.test(pod.log()));
+    await stock.rollOut();
+    expect((await site.topologist('takeover')).output).toMatch(/Topologist is in control.\n$/);
+    expect((await stockArgs())[1]).toContain('ClusterTopology=false,RuntimeSDK=false');
+    expect(await faults()).toEqual([]);
+    await liveAndDie(site, space, 'exclusive');
+  });
+
+  test('an upgrade of Cluster API stops the controller, which catches up after the next takeover', async () => {
+    const before = refusals();
+    await stock.recreate();
+    await waitFor(() => refusals() > before);
+    await space.edit(kinds.cluster, 'alpha', ({ spec }) =>
+      Object.assign(spec.topology.workers.machineDeployments[0], { replicas: 7 }),
+    );
+    expect((await faults()).at(-1).mend).toContain('clusterctl upgrade');
+    const replicas = async () =>
+      (await space.list(kinds.machineDeployment, `${labels.clusterName}=alpha`))[0].spec.replicas;
+    expect(await replicas()).toBe(2);
+    await perform(planTakeover);
+    await waitFor(async () => (await replicas()) === 7);
+    expect(forbidden(site)).toEqual([]);
+  });
+});
+
+describe('the sharded overlay', () => {
+  test('two shards split a fleet, and no object is written by both', async () => {
+    await site.stopPods();
+    await site.apply('overlays/sharded');
+    const pods = await site.startPods();
+    const strays = (await faults()).map(({ message }) => message);
+    expect(strays).toContainEqual(expect.stringMatching(/no shard reconciles the Cluster .*alpha/));
+    for (const kind of [kinds.cluster, kinds.clusterClass]) {
+      for (const { metadata } of await site.client.list(kind))
+        await site.client.mergePatch(kind, metadata, { metadata: { labels: shardLabel('a') } });
+    }
+    await perform(planTakeover);
+    const shared = await spaceWithClass(site, 'b');
+    await Promise.all(['a', 'b'].map((shard) => liveAndDie(site, shared, `of-${shard}`, shard)));
+
+    const [first, second] = pods.map(({ credential }) =>
+      writes(site)
+        .filter(({ user }) => user.extra['authentication.kubernetes.io/credential-id'][0] === credential)
+        .map(({ objectRef }) => `${objectRef.resource} ${objectRef.namespace}/${objectRef.name}`),
+    );
+    expect(first).toContain(`clusters ${shared.name}/of-a`);
+    expect(second).toContain(`clusters ${shared.name}/of-b`);
+    expect(first.filter((object) => second.includes(object))).toEqual([]);
+    const leases = await site.client.list(stockKinds.lease, { namespace: 'topologist-system' });
+    const held = leases.filter(({ spec }) => spec.holderIdentity).map(({ metadata }) => metadata.name);
+    expect(held).toEqual(['topologist.filter-a', 'topologist.filter-b']);
+    expect(forbidden(site)).toEqual([]);
+  });
+});
