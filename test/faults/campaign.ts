@@ -16,6 +16,10 @@ import { randomStream } from './random.js';
 import { type Replicas, startReplicas } from './replicas.js';
 import { EXTENSION } from './scenario.js';
 
+/** At most, for each running seed. A seed takes about 150 in all. */
+const WRITES_BETWEEN_FAULTS = 40;
+const LONGEST_LULL_MS = 8000;
+
 /** Runs seeds side by side on one management cluster, and strikes it with the faults that they share. */
 export class Campaign {
   /** How often each fault has fired. */
@@ -29,6 +33,8 @@ export class Campaign {
   #world: World;
   #extension;
   #evidence: string | undefined;
+  #calmSince: number | undefined;
+  #writes = 0;
 
   async start(): Promise<void> {
     const { signal } = this.#ended;
@@ -39,12 +45,15 @@ export class Campaign {
       this.fired[fault] = (this.fired[fault] ?? 0) + 1;
     };
     const kubeconfig = readFileSync(this.#plane.kubeconfigPath, 'utf8');
-    this.#world = { client, kubeconfig, observer: observe(client, signal), tally, signal };
+    const calmMs = () => (this.#calmSince === undefined ? 0 : performance.now() - this.#calmSince);
+    this.#world = { calmMs, client, kubeconfig, observer: observe(client, signal), tally, signal };
     this.#replicas = await startReplicas(this.#plane, signal);
     for (const { proxy } of this.#replicas.all) {
-      proxy.inject(
-        (request) => isAboutTopology(request) && this.#lives.get(request.path.split('/')[5])?.requestFault(request),
-      );
+      proxy.inject((request) => {
+        if (!isAboutTopology(request)) return undefined;
+        if (request.write) this.#writes++;
+        return this.#lives.get(request.path.split('/')[5])?.requestFault(request);
+      });
     }
     await this.#replicas.leader();
     this.#extension = await serveExtension(client, EXTENSION, this.#script());
@@ -106,16 +115,29 @@ export class Campaign {
     const { tally, signal } = this.#world;
     const faults = sharedFaults(this.#plane, this.#replicas, random, tally, signal);
     while (!progress.finished) {
+      this.#calmSince = undefined;
       for (const fault of random.shuffled(faults)) {
-        await sleep(random.between(0, 250 * running.size));
+        await this.#afterWrites(random.between(0, WRITES_BETWEEN_FAULTS * running.size), running);
         if (!progress.finished) await fault();
       }
       progress.rounds++;
+      this.#calmSince = performance.now();
       // A restart reconciles every Cluster, which would free one that is stuck. So each must now get on without.
       const waiting = [...running].map((life) => ({ life, step: life.step }));
       const haveMoved = () => waiting.every(({ life, step }) => !running.has(life) || life.step !== step);
       await waitFor(haveMoved, { timeoutMs: 3_600_000, signal });
       console.log(`round ${progress.rounds} of shared faults: ${survived()} runs done, ${this.failures.length} failed`);
+    }
+  }
+
+  /** Counting writes, not seconds, lets a slow machine get as far between two faults as a fast one. */
+  async #afterWrites(count: number, running: Set<Life>): Promise<void> {
+    const goal = this.#writes + count;
+    await this.#replicas.leader();
+    let [seen, seenAt] = [this.#writes, performance.now()];
+    while (running.size > 0 && seen < goal && performance.now() - seenAt < LONGEST_LULL_MS) {
+      await sleep(100);
+      if (this.#writes > seen) [seen, seenAt] = [this.#writes, performance.now()];
     }
   }
 

@@ -30,6 +30,8 @@ export interface World {
   kubeconfig: string;
   observer: Observer;
   tally: Tally;
+  /** For how long no shared fault has struck. */
+  calmMs(): number;
   signal: AbortSignal;
 }
 
@@ -160,13 +162,16 @@ export class Life {
     const { state, milestones } = expected;
     const hasArrived = () =>
       equal(this.ledger.state, state) && this.#milestones.size === milestones.length && this.#machines.isIdle();
-    const deadline = performance.now() + 4 * STUCK_MS;
-    for (; ; await sleep(150)) {
+    for (let checked = 0; ; await sleep(250)) {
       this.#signal.throwIfAborted();
-      const violations = this.violations(expected);
+      // Nothing new can have gone wrong while the ledger stands still.
+      const violations = this.ledger.journal.length > checked ? this.violations(expected) : [];
+      checked = this.ledger.journal.length;
       if (violations.length > 0) throw new Error(violations.join('\n'));
       if (hasArrived()) return;
-      if (this.#stillMs > STUCK_MS || performance.now() > deadline) {
+      const calmMs = this.world.calmMs();
+      // The second limit ends a controller that writes for ever.
+      if (Math.min(this.#stillMs, calmMs) > STUCK_MS || calmMs > 5 * STUCK_MS) {
         throw new Error(
           ['it did not reach the state of a run without faults', ...this.differences(expected)].join('\n'),
         );
