@@ -112,6 +112,19 @@ describe('the fenced overlay', () => {
     await stock.rollOut();
   });
 
+  test('takeover refuses when only the stock manager allows machine taints', async () => {
+    const setArgs = (args) =>
+      site.client.modify(stockKinds.deployment, stockKey, ({ spec }) =>
+        Object.assign(spec.template.spec.containers[0], { args }),
+      );
+    await setArgs([...STOCK_ARGS, '--feature-gates=MachineTaintPropagation=true']);
+    await expect(planTakeover(site.client, options)).rejects.toThrow(
+      'Add --feature-gates=MachineTaintPropagation=true',
+    );
+    await setArgs(STOCK_ARGS);
+    await stock.rollOut();
+  });
+
   test('a takeover that is interrupted after every change is safe throughout, and touches no object', async () => {
     const before = await fleetVersions();
     expect(await performInterrupted(planTakeover)).toBe(9);

@@ -4,6 +4,7 @@ import { type Deployment, flagValues } from '../../controllers/stock-state.js';
 import { getAt } from '../../json/index.js';
 import { type Client, type KubeObject, keyOf } from '../../kube/index.js';
 import { type Installation, managerOf } from '../installation.js';
+import { hasGate } from '../stock-gates.js';
 import { error, type Finding, ok, reapply, someOf, warning } from './check.js';
 
 export async function checkShards(found: Installation, client: Client): Promise<Finding[]> {
@@ -11,13 +12,17 @@ export async function checkShards(found: Installation, client: Client): Promise<
   return [...found.shards.map((shard) => health(shard, found)), ...(await coverage(found.shards, client))];
 }
 
-function health(shard: Deployment, { mode }: Installation): Finding {
+function health(shard: Deployment, { mode, deployments }: Installation): Finding {
   const { namespace, name } = shard.metadata;
   const [available, wanted] = [shard.status?.availableReplicas ?? 0, shard.spec.replicas ?? 1];
   const gates = parseFeatureGates(flagValues(managerOf(shard), '--feature-gates').join());
   if (mode !== 'standalone' && !(gates.RuntimeSDK && gates.ClusterTopology)) {
     const message = `the Deployment ${keyOf(shard)} turns ClusterTopology or RuntimeSDK off, so no Cluster could be deleted`;
     return error(message, 'Remove the setting from its --feature-gates.');
+  }
+  if (!gates.MachineTaintPropagation && deployments.some((stock) => hasGate(stock, 'MachineTaintPropagation'))) {
+    const message = `the Deployment ${keyOf(shard)} would refuse the machine taints that Cluster API's manager allows`;
+    return error(message, 'Add --feature-gates=MachineTaintPropagation=true to its args.');
   }
   const message = `the Deployment ${keyOf(shard)} has ${available} of ${wanted} replicas available`;
   const mend = `See \`kubectl -n ${namespace} describe deployment ${name}\` and its pods' logs.`;
