@@ -14,7 +14,6 @@ const node = process.argv[2] ? resolve(process.argv[2]) : process.execPath;
 const work = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'topologist-package-')));
 const env = { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH}` };
 const manifest = JSON.parse(fs.readFileSync(join(root, 'package.json'), 'utf8'));
-const EXAMPLE = 'deploy/examples/sandbox';
 
 function run(cwd, program, ...args) {
   try {
@@ -55,8 +54,20 @@ function pack(source) {
   return tarball;
 }
 
-function assertRenders(cwd, example, ...command) {
-  assert.match(run(cwd, ...command, 'render', '-f', example), /^kind: MachineDeployment$/m);
+/** The example, and the extension that it names, come from the package that is installed in `project`. */
+function assertRenders(project, cwd, ...command) {
+  const installed = join(project, 'node_modules', manifest.name);
+  const extension = `node-settings=${join(installed, 'dist/extensions/node-settings/extension.js')}`;
+  const output = run(
+    cwd,
+    ...command,
+    'render',
+    '-f',
+    join(installed, 'deploy/examples/sandbox'),
+    '--extension',
+    extension,
+  );
+  assert.match(output, /^kind: MachineDeployment$/m);
 }
 
 function checkInstall(name, spec) {
@@ -66,7 +77,7 @@ function checkInstall(name, spec) {
   run(project, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', spec);
   const topologist = join(project, 'node_modules', '.bin', 'topologist');
   assert.equal(run(project, topologist, '--version').trim(), manifest.version);
-  assertRenders(project, join('node_modules', manifest.name, EXAMPLE), topologist);
+  assertRenders(project, project, topologist);
   run(project, topologist, 'sandbox', '--exit-when-ready');
 
   const subpaths = Object.keys(manifest.exports).filter((path) => !path.endsWith('.json'));
@@ -102,7 +113,7 @@ function checkImageSteps(source) {
       fs.cpSync(join(from, path), destination, { recursive: true, verbatimSymlinks: true });
     }
   }
-  assertRenders(stage, join(source, EXAMPLE), ...entryPoint);
+  assertRenders(folder('tarball'), stage, ...entryPoint);
   // With nothing to connect to, getting this far shows that the controller's modules all load.
   assert.throws(() => run(stage, ...entryPoint, 'run', '--kubeconfig=absent'), /failed:\nerror: .*absent/);
   console.log(
