@@ -150,7 +150,7 @@ export async function readCurrent(cluster: Cluster, blueprint: Blueprint, source
     return !playing.has(describe(object));
   });
   const drafts: Draft[] = [];
-  for (const draft of await selectDrafts(cluster, idle, objects, source)) {
+  for (const draft of await selectDrafts(cluster, idle, objects, blueprint, source)) {
     const { role } = draft.origin;
     const vacant = blueprint.templates.has(role) && !objects.has(role) && !objects.has(holderRole(role));
     if (vacant) adopt(draft);

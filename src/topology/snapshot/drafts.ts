@@ -5,6 +5,7 @@ import { type Origin, readOrigin } from '../bookkeeping.js';
 import { readRef } from '../contract.js';
 import { CONTROL_PLANE, CONTROL_PLANE_MACHINES, holderRole, INFRASTRUCTURE, type Role } from '../roles.js';
 import { WORKER_REF_PATHS } from '../worker-kinds.js';
+import type { Blueprint } from './blueprint.js';
 import type { ObjectSource } from './source.js';
 
 /** An object that was created for a role, in a pass that ended before anything referred to it. */
@@ -21,11 +22,14 @@ export function madeFor(cluster: Cluster, objects: readonly KubeObject[]): Draft
   });
 }
 
-/** Once a pass has finished at some generation, what was made up to then has been in use or been deleted. */
-function lastFinishedGeneration({ status }: Cluster): number {
+/** Whether a pass has ended since the object was made, and must have put it to use or deleted it. */
+function isAccountedFor({ status }: Cluster, { generation }: Origin, wanted: boolean): boolean {
   const condition = status?.conditions?.find(({ type }) => type === 'TopologyReconciled');
-  const finished = condition && condition.reason !== 'ReconcileFailed' && condition.reason !== 'Paused';
-  return (finished && condition.observedGeneration) || 0;
+  if (!condition || condition.reason === 'ReconcileFailed' || condition.reason === 'Paused') return false;
+  const observed = condition.observedGeneration ?? 0;
+  if (condition.status === 'True') return generation <= observed;
+  // A pass that waits, for a hook or for the control plane, leaves creations to a later pass at the same generation.
+  return !wanted && generation < observed;
 }
 
 /**
@@ -36,14 +40,16 @@ export async function selectDrafts(
   cluster: Cluster,
   idle: Draft[],
   current: ReadonlyMap<Role, KubeObject>,
+  { templates }: Blueprint,
   source: ObjectSource,
 ): Promise<Draft[]> {
-  const drafts = idle.filter(({ object, origin: { role, replaces, generation } }) => {
+  const drafts = idle.filter(({ object, origin }) => {
+    const { role, replaces } = origin;
     // With an owner it has been provisioned, whatever the Cluster refers to now.
     if (role === INFRASTRUCTURE || role === CONTROL_PLANE) return !object.metadata.ownerReferences?.length;
     if (role === CONTROL_PLANE_MACHINES) return true;
     if (replaces !== undefined) return replaces === current.get(role)?.metadata.name;
-    return !current.has(holderRole(role)) && generation > lastFinishedGeneration(cluster);
+    return !current.has(holderRole(role)) && !isAccountedFor(cluster, origin, templates.has(role));
   });
   if (drafts.length === 0) return drafts;
   const sets = await source.listOwned(kinds.machineSet, cluster);
