@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../core/index.js';
+import { isNotFound, type KubeObject } from '../../core/index.js';
 import type { Action, GroupChange } from '../../topology/changes/action.js';
 import { closingPatch, type Decision, openingPatch } from '../../topology/decision.js';
 import { messageOf, TopologyError, within } from '../../topology/error.js';
@@ -9,6 +9,11 @@ import { isRefusal, type Writer } from './writer.js';
 export interface Execution {
   done: Action[];
   error?: Error;
+}
+
+interface Draft {
+  action: Action;
+  live: KubeObject;
 }
 
 const isWorkerGroup = ({ role }: GroupChange): boolean => role.includes('/');
@@ -25,6 +30,8 @@ class Run {
   readonly done: Action[] = [];
   readonly errors: Error[] = [];
   readonly finished = new Set<Role>();
+  /** The groups' main objects that this run has created. They have no owner yet. */
+  readonly #unowned: Draft[] = [];
 
   constructor(
     private readonly writer: Writer,
@@ -58,16 +65,20 @@ class Run {
 
   async #perform(role: Role, actions: Action[]): Promise<Error | undefined> {
     /** Objects that nothing refers to yet. */
-    let drafts: { action: Action; live: KubeObject }[] = [];
+    let drafts: Draft[] = [];
     for (const action of actions) {
       try {
         const live = await this.writer.perform(action);
         this.done.push(action);
+        if (action.role === role && action.type === 'create') this.#unowned.unshift({ action, live });
         if (action.role === role) drafts = [];
         else if (action.type === 'create' && !action.role.endsWith('/healthCheck')) drafts.push({ action, live });
       } catch (error) {
         // After a lost reply the drafts may be in use. The next pass finds out.
-        if (isRefusal(error)) await this.#withdraw(role, drafts);
+        if (isRefusal(error)) {
+          this.refused.add(role);
+          await this.#withdraw(drafts);
+        }
         return failureOf(action, error);
       }
     }
@@ -75,8 +86,12 @@ class Run {
     return undefined;
   }
 
-  async #withdraw(role: Role, drafts: { action: Action; live: KubeObject }[]): Promise<void> {
-    this.refused.add(role);
+  /** For a Cluster that has gone while it was being created. The garbage collector takes all that has an owner. */
+  abandon(): Promise<void> {
+    return this.#withdraw(this.#unowned);
+  }
+
+  async #withdraw(drafts: readonly Draft[]): Promise<void> {
     for (const { action, live } of drafts) {
       this.done.splice(this.done.indexOf(action), 1);
       // One that stays is still a draft, and a later pass uses or deletes it.
@@ -93,8 +108,12 @@ export async function carryOut(decision: Decision, writer: Writer, refused: Set<
   const before = writer.cluster;
   const run = new Run(writer, refused);
   const patchCluster = async (patch: ReturnType<typeof openingPatch>): Promise<void> => {
-    if (patch)
-      await writer.patchCluster(patch).catch((error) => run.errors.push(within('cannot update the Cluster', error)));
+    try {
+      if (patch) await writer.patchCluster(patch);
+    } catch (error) {
+      run.errors.push(within('cannot update the Cluster', error));
+      if (isNotFound(error) && !before.spec.controlPlaneRef) await run.abandon();
+    }
   };
 
   await patchCluster(openingPatch(before, decision));
