@@ -82,16 +82,21 @@ export class Informers {
     return this.#shared<T>(kind, options, (informer) => informer.addIndex(BY_CLUSTER, clusterKeyOf));
   }
 
-  /** Resolves once every cache shows what the API server held when this was called, apart from deletions. */
+  /** Resolves once every cache shows what the API server held when this was called. */
   async catchUp(signal: AbortSignal): Promise<void> {
     const client = this.manager.client.withSignal(signal);
+    const until = async (holds: () => boolean): Promise<void> => {
+      while (!holds()) await sleep(50, undefined, { signal });
+    };
     for (const { informer, options } of [...this.#known.values()]) {
       if (!informer.hasSynced) continue;
       const { namespace, labelSelector } = options;
+      const deleted = new Map(informer.list().map(({ metadata }) => [metadata.uid, metadata]));
       for await (const { items } of client.pages(informer.kind, { namespace, labelSelector, metadataOnly: true })) {
-        while (!items.every(({ metadata }) => hasSeen(informer, metadata.resourceVersion)))
-          await sleep(50, undefined, { signal });
+        for (const { metadata } of items) deleted.delete(metadata.uid);
+        await until(() => items.every(({ metadata }) => hasSeen(informer, metadata.resourceVersion)));
       }
+      await until(() => [...deleted].every(([uid, key]) => informer.get(key)?.metadata.uid !== uid));
     }
   }
 
