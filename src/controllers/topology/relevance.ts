@@ -9,6 +9,7 @@ import { TOPOLOGY_RECONCILED } from '../../topology/condition.js';
 import { isDeploymentUpgrading, poolNodeNames, reportedVersions } from '../../topology/progress.js';
 import { BY_CLUSTER, type Informers } from '../informers.js';
 import { idOf } from './memory.js';
+import type { OwnWrites } from './own-writes.js';
 
 // Which changes can alter what a pass decides. All others, most status changes among them, cause no work.
 
@@ -61,9 +62,10 @@ export function machineChanged(old: KubeObject, machine: KubeObject): boolean {
 }
 
 /** Names the deployments of a Cluster whose Machines are not all on their version. */
-export function upgradingDeployments(informers: Informers, clusterKey: string): string {
+export function upgradingDeployments(informers: Informers, clusterKey: string, writes?: OwnWrites): string {
   const machines = informers.members(kinds.machine).byIndex(BY_CLUSTER, clusterKey);
-  const deployments = informers.machineDeployments.byIndex(BY_CLUSTER, clusterKey);
+  const cached = informers.machineDeployments.byIndex(BY_CLUSTER, clusterKey);
+  const deployments = writes?.over(kinds.machineDeployment, cached) ?? cached;
   try {
     return namesOf(deployments.filter((deployment) => isDeploymentUpgrading(deployment, machines)));
   } catch (error) {

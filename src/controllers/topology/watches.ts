@@ -116,8 +116,9 @@ export class Watches {
     const key = clusterKeyOf(object);
     if (!key || (old && !relevance.machineChanged(old, object))) return;
     // A pass learns from Machines only which deployments are upgrading.
-    const upgrading = relevance.upgradingDeployments(this.context.informers, key);
-    if (upgrading !== this.memories.get(key)?.upgrading) this.controller.enqueue(key);
+    const memory = this.memories.get(key);
+    const upgrading = relevance.upgradingDeployments(this.context.informers, key, memory?.writes);
+    if (upgrading !== memory?.upgrading) this.controller.enqueue(key);
   }
 
   #onMember({ type, object, old }: InformerEvent<KubeObject>): void {
