@@ -1,0 +1,99 @@
+// Orders of events that seeds meet too rarely to guard, each brought about on purpose.
+import { expect, onTestFinished, test } from 'vitest';
+import { kinds, labels } from '../../src/api/index.js';
+import { waitFor } from '../../src/testing/index.js';
+import type { Rule } from '../support/fault-proxy.js';
+import { buildCluster, providerKinds } from '../support/management-cluster.js';
+import { serveExtension } from '../support/scripted-extension.js';
+import { useManagement } from '../topology/fixture.js';
+
+const world = useManagement();
+
+/** Resolves once `afterwards` has run, between the server storing a write and its sender hearing of it. */
+function afterWrite(resource: string, afterwards: () => Promise<unknown>): Promise<unknown> {
+  return new Promise((resolve) => {
+    const fault = { type: 'lose-reply' as const, afterwards: () => afterwards().then(resolve) };
+    const rule: Rule = ({ write, path }) => write && path.includes(`/${resource}/alpha-`) && fault;
+    onTestFinished(world.proxy.inject(rule, 1));
+  });
+}
+
+test('a template that a crash left is used, also when a hook had held the creation back', async () => {
+  const space = await world.newSpace();
+  let retryAfterSeconds = 1;
+  const script = { BeforeClusterCreate: () => ({ retryAfterSeconds }) };
+  const extension = await serveExtension(world.management.client, 'gate', script, { namespace: space.name });
+  onTestFinished(extension.stop);
+  await space.start();
+  await space.condition('alpha', { reason: 'ClusterCreating' });
+
+  const crashed = afterWrite('testconfigtemplates', () => world.management.controller.kill());
+  retryAfterSeconds = 0;
+  await crashed;
+  const left = await space.only(providerKinds.bootstrapTemplate);
+  await world.restart();
+  await space.reconciled('alpha');
+  expect((await space.deployment()).spec.template.spec.bootstrap.configRef.name).toBe(left.metadata.name);
+  expect(await space.list(providerKinds.bootstrapTemplate, labels.owned)).toHaveLength(1);
+});
+
+test('a Cluster that goes while it is being created leaves nothing without an owner', async () => {
+  const space = await world.newSpace();
+  const slow: Rule = ({ write, path }) => write && path.includes('/machinedeployments/') && { type: 'lag', ms: 5000 };
+  onTestFinished(world.proxy.inject(slow, 1));
+  await space.start();
+  await waitFor(() => space.deployment());
+  await world.management.client.delete(kinds.cluster, { namespace: space.name, name: 'alpha' });
+
+  const unowned = [providerKinds.infrastructureCluster, providerKinds.controlPlane, kinds.machineDeployment];
+  const remaining = async () => (await Promise.all(unowned.map((kind) => space.list(kind)))).flat().length;
+  await expect.poll(remaining, { timeout: 30_000, interval: 300 }).toBe(0);
+});
+
+test("an upgrade ends when a Machine's news overtakes that of its MachineDeployment", async () => {
+  const space = await world.newSpace();
+  await space.start();
+  await space.reconciled('alpha');
+  await space.controlPlaneReports({ version: 'v1.33.1' });
+  const { selector, template } = (await space.deployment()).spec;
+  await space.create({ ...kinds.machine, metadata: { name: 'a', labels: selector.matchLabels }, spec: template.spec });
+  const lag: Rule = ({ watch, path }) => watch && path.endsWith('/machinedeployments') && { type: 'lag', ms: 600_000 };
+  const stopLagging = world.proxy.inject(lag);
+  onTestFinished(stopLagging);
+  await world.restart();
+
+  await space.editTopology((topology) => Object.assign(topology, { version: 'v1.34.0' }));
+  await waitFor(async () => (await space.controlPlane()).spec.version === 'v1.34.0');
+  await space.controlPlaneReports({ version: 'v1.34.0' });
+  await waitFor(async () => (await space.deployment()).spec.template.spec.version === 'v1.34.0');
+  expect(await space.pass()).toMatchObject({ reason: 'ClusterUpgrading' });
+  await space.edit(kinds.machine, 'a', ({ spec }) => Object.assign(spec, { version: 'v1.34.0' }));
+  expect((await space.reconciled('alpha')).spec.topology.version).toBe('v1.34.0');
+});
+
+test('a new leader does not rebuild a Cluster whose deletion its caches have missed', async () => {
+  const { client, controller } = world.management;
+  const space = await world.newSpace();
+  await space.start();
+  await space.reconciled('alpha');
+  await waitFor(async () => (await space.deployment()).metadata.finalizers);
+  const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+  const key = { namespace: space.name, name: 'topologist' };
+  await client.create({ ...lease, metadata: key, spec: { holderIdentity: 'other', leaseDurationSeconds: 3600 } });
+  const lag: Rule = ({ watch, path }) => watch && path.endsWith('/clusters') && { type: 'lag', ms: 8000 };
+  onTestFinished(world.proxy.inject(lag));
+  await world.restart('--leader-elect', `--leader-elect-resource-namespace=${space.name}`, `--namespace=${space.name}`);
+
+  const { metadata } = await space.deployment();
+  await client.mergePatch(kinds.machineDeployment, metadata, { metadata: { finalizers: null } });
+  await client.delete(kinds.machineDeployment, metadata);
+  await client.delete(kinds.cluster, { namespace: space.name, name: 'alpha' });
+  space.takeRequests();
+  await client.mergePatch(lease, key, { spec: { holderIdentity: '' } });
+  await waitFor(() => controller.log().includes('became the leader'));
+  // The same watch brings this Cluster, so by the time that it is reconciled the deletion has arrived.
+  await space.create(buildCluster('later'));
+  await space.reconciled('later');
+  const aboutAlpha = world.proxy.requests.filter(({ write, path }) => write && path.includes('/alpha'));
+  expect(aboutAlpha.map(({ method, path }) => `${method} ${path}`)).toEqual([]);
+});
