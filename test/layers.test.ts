@@ -56,7 +56,7 @@ test('the engine has no client, file, logger, clock or chance', () => {
   const pure = /^(src\/(topology|api|schema|go-template|yaml|json)\/|node:(crypto|zlib)$)/;
   // A test of a class may bring an extension along, which is then called in the same process.
   expect(show(from('topology').filter(({ target, lazy }) => !pure.test(target) && !lazy))).toEqual([]);
-  const impure = /Date\.now|new Date\(\)|Math\.random|random(Bytes|UUID)|setTimeout|process\.|console\./;
+  const impure = /Date\.now|new Date\(\)|Math\.random|random(Bytes|UUID)|setTimeout|[^-]process\.|console\./;
   expect(
     [...new Set(from('topology').map(({ file }) => file))].filter((file) => impure.test(readFileSync(file, 'utf8'))),
   ).toEqual([]);

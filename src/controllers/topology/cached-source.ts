@@ -6,11 +6,11 @@ import type { ControllerContext } from '../context.js';
 import { BY_CLUSTER } from '../informers.js';
 import { kubeletVersions } from '../workload-nodes.js';
 import type { OwnWrites } from './own-writes.js';
-import type { Patience } from './patience.js';
+import type { Errands } from './patience.js';
 
 export interface SourceParts {
   context: ControllerContext;
-  patience: Patience;
+  errands: Errands;
   /** The listed cache of a kind, whose changes reach the controller. */
   watched(kind: Kind, signal: AbortSignal): Informer | Promise<Informer>;
 }
@@ -49,8 +49,6 @@ export class CachedSource implements ObjectSource {
   }
 
   kubeletVersions(cluster: Cluster) {
-    return this.parts.patience.waitFor(keyOf(cluster), this.pass.detach, () =>
-      kubeletVersions(this.pass.client, cluster),
-    );
+    return this.parts.errands.run(keyOf(cluster), () => kubeletVersions(this.pass.client, cluster));
   }
 }

@@ -22,20 +22,21 @@ import { CachedSource } from './cached-source.js';
 import { carryOut, type Execution } from './carry-out.js';
 import { announce } from './events.js';
 import { ClusterMemory, idOf } from './memory.js';
-import { isBusy, Patience } from './patience.js';
+import { type Errands, isBusy, Patience } from './patience.js';
 import { namesOf } from './relevance.js';
 import { StatusReporter } from './status.js';
 import { CLASS_GRACE_MS, Watches } from './watches.js';
 import { Writer } from './writer.js';
 
-const BUSY_RETRY_MS = 10_000;
+/** A Cluster that waits for a slow extension is woken sooner, unless one that was woken before it never came. */
+const BUSY_RETRY_MS = 60_000;
 /** Checking that a template's new name changes nothing more can wait until the fleet has its new templates. */
 const AFTER_ROTATION = Priority.low - 1;
 
 /** Joins the caches and the API server to the engine. */
 export class TopologyReconciler {
   readonly #memories = new Map<string, ClusterMemory>();
-  readonly #patience = new Patience();
+  readonly #patience: Patience;
   readonly #status = new StatusReporter();
   readonly #board: Board;
   readonly #recorder: EventRecorder;
@@ -53,19 +54,24 @@ export class TopologyReconciler {
       concurrency: options.topologyConcurrency,
       resyncMs: options.syncPeriodMs,
       backoff: { baseMs: 50, maxMs: 60_000 },
-      reconcile: (key, pass) => this.#reconcile(key, pass),
+      reconcile: (key, pass) => {
+        const errands = this.#patience.errandsOf(key, pass);
+        return this.#reconcile(key, pass, errands).finally(errands.finish);
+      },
     });
+    this.#patience = new Patience(options.topologyConcurrency, (key, priority) =>
+      controller.enqueue(key, { priority }),
+    );
     this.#watches = new Watches(context, controller, this.#memories);
     this.#board = new Board(context);
     registerRolloutController(context, this.#board, controller, ready);
   }
 
-  async #reconcile(key: string, pass: ReconcileContext): Promise<ReconcileResult | undefined> {
+  async #reconcile(key: string, pass: ReconcileContext, errands: Errands): Promise<ReconcileResult | undefined> {
     await this.ready;
     const cached = this.context.informers.clusters.get(key);
     if (!cached?.spec?.topology) {
       this.#memories.delete(key);
-      this.#patience.forget(key);
       this.#board.forget(key);
       return undefined;
     }
@@ -76,7 +82,7 @@ export class TopologyReconciler {
 
     const { cluster } = writer;
     const seat = this.#board.open(cluster);
-    const decision = await this.#decide(seat, writer, memory, pass);
+    const decision = await this.#decide(seat, writer, memory, pass, errands);
     const postponed = this.#postponement(decision, memory);
     if (postponed) return postponed;
     const execution = await carryOut(decision, writer, memory.refused);
@@ -107,16 +113,22 @@ export class TopologyReconciler {
     return memory;
   }
 
-  async #decide(fleet: Fleet, writer: Writer, memory: ClusterMemory, pass: ReconcileContext): Promise<Decision> {
+  async #decide(
+    fleet: Fleet,
+    writer: Writer,
+    memory: ClusterMemory,
+    pass: ReconcileContext,
+    errands: Errands,
+  ): Promise<Decision> {
     const { context } = this;
     const { cluster } = writer;
-    const parts = { context, patience: this.#patience, watched: this.#watches.watched };
+    const parts = { context, errands, watched: this.#watches.watched };
     const caller = context.callerFor(namespaceOf(cluster), pass.signal);
     const standingBlocks = memory.standingBlocks(context.manager.clock.now());
     const decision = await decide(cluster, {
       source: new CachedSource(parts, pass, cluster.metadata.namespace, memory.writes),
       names: memory.suffixFor,
-      extensions: caller && this.#patience.guard(caller, pass.detach),
+      extensions: caller && errands.guard(caller),
       standingBlocks,
       dryRun: writer.dryRun,
       settled: memory.settled,
