@@ -12,7 +12,10 @@ const APPLY = { fieldManager: topologyFieldManager, force: true };
 
 /** The server said no and stored nothing. After any other failure the write may have happened. */
 export function isRefusal(error: unknown): boolean {
-  return error instanceof ApiError && error.status < 500 && ![404, 408, 409].includes(error.status);
+  if (!(error instanceof ApiError)) return false;
+  // An apply that does not fit the schema's types is answered with a 500.
+  if (error.status === 500) return error.message.includes('failed to create typed patch object');
+  return error.status < 500 && ![404, 408, 409].includes(error.status);
 }
 
 /** Writes for one pass over one Cluster, and remembers each write until the caches show it. */
