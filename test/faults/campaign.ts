@@ -16,8 +16,8 @@ import { randomStream } from './random.js';
 import { type Replicas, startReplicas } from './replicas.js';
 import { EXTENSION } from './scenario.js';
 
-/** At most, for each running seed. A seed takes about 150 in all. */
-const WRITES_BETWEEN_FAULTS = 40;
+/** A seed takes over a hundred writes, so in a long run most seeds meet several shared faults. */
+const MOST_WRITES_BETWEEN_FAULTS = 2000;
 const LONGEST_LULL_MS = 8000;
 
 /** Runs seeds side by side on one management cluster, and strikes it with the faults that they share. */
@@ -95,12 +95,14 @@ export class Campaign {
           (error) => this.#fail(life, error.message),
         );
         running.delete(life);
+        const done = survivors.length + this.failures.length;
+        if (done % 10 === 0) console.log(`${done} runs done, ${this.failures.length} failed`);
       }
     };
     const lanes = Promise.all(Array.from({ length: sideBySide }, lane)).finally(() => {
       progress.finished = true;
     });
-    await Promise.all([lanes, this.#strike(randomStream(...seeds), running, progress, () => survivors.length)]);
+    await Promise.all([lanes, this.#strike(randomStream(...seeds), running, progress)]);
 
     // A write that was still on its way when a seed ended shows only now.
     const last = expected.at(-1) as Checkpoint;
@@ -111,13 +113,13 @@ export class Campaign {
     }
   }
 
-  async #strike(random, running: Set<Life>, progress, survived: () => number): Promise<void> {
+  async #strike(random, running: Set<Life>, progress): Promise<void> {
     const { tally, signal } = this.#world;
     const faults = sharedFaults(this.#plane, this.#replicas, random, tally, signal);
     while (!progress.finished) {
       this.#calmSince = undefined;
       for (const fault of random.shuffled(faults)) {
-        await this.#afterWrites(random.between(0, WRITES_BETWEEN_FAULTS * running.size), running);
+        await this.#afterWrites(random.between(0, Math.min(running.size ** 2, MOST_WRITES_BETWEEN_FAULTS)), running);
         if (!progress.finished) await fault();
       }
       progress.rounds++;
@@ -126,7 +128,6 @@ export class Campaign {
       const waiting = [...running].map((life) => ({ life, step: life.step }));
       const haveMoved = () => waiting.every(({ life, step }) => !running.has(life) || life.step !== step);
       await waitFor(haveMoved, { timeoutMs: 3_600_000, signal });
-      console.log(`round ${progress.rounds} of shared faults: ${survived()} runs done, ${this.failures.length} failed`);
     }
   }
 

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Campaign } from './campaign.js';
 import type { Checkpoint } from './life.js';
 
-const MOST_SIDE_BY_SIDE = 70;
+const MOST_SIDE_BY_SIDE = 50;
 const FEWEST_SIDE_BY_SIDE = 6;
 
 function parseSeeds(text: string): number[] {

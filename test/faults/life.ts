@@ -185,6 +185,13 @@ export class Life {
     const stringData = { value: this.world.kubeconfig };
     await this.#user.create({ ...kinds.secret, metadata: { name: `${CLUSTER}-kubeconfig` }, stringData });
     for (const object of classAndTemplates()) await this.#user.create(object);
+    // A Cluster that came sooner would only use up time on saying that it waits.
+    const isReady = () => this.ledger.objects.get(idOf({ ...kinds.clusterClass, name: 'standard' }))?.status?.variables;
+    await waitFor(isReady, {
+      description: 'the class to be reconciled',
+      timeoutMs: 5 * STUCK_MS,
+      signal: this.#signal,
+    });
   }
 
   async #createAndDelete(afterMs: number): Promise<void> {

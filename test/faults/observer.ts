@@ -5,8 +5,8 @@ import { systemClock, withoutManagedFields } from '../../src/core/index.js';
 import { providerKinds } from '../support/builders.js';
 import { idOf, Ledger } from './ledger.js';
 
-const { cluster, machineDeployment, machinePool, machineSet, machine, machineHealthCheck } = kinds;
-const OBSERVED = [cluster, machineDeployment, machinePool, machineSet, machine, machineHealthCheck];
+const { cluster, clusterClass, machineDeployment, machinePool, machineSet, machine, machineHealthCheck } = kinds;
+const OBSERVED = [cluster, clusterClass, machineDeployment, machinePool, machineSet, machine, machineHealthCheck];
 
 export type Observer = ReturnType<typeof observe>;
 

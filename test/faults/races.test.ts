@@ -1,4 +1,5 @@
 // Orders of events that seeds meet too rarely to guard, each brought about on purpose.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { kinds, labels } from '../../src/api/index.js';
 import { waitFor } from '../../src/testing/index.js';
@@ -72,7 +73,7 @@ test("an upgrade ends when a Machine's news overtakes that of its MachineDeploym
 });
 
 test('a new leader does not rebuild a Cluster whose deletion its caches have missed', async () => {
-  const { client, controller } = world.management;
+  const { client } = world.management;
   const space = await world.newSpace();
   await space.start();
   await space.reconciled('alpha');
@@ -80,7 +81,7 @@ test('a new leader does not rebuild a Cluster whose deletion its caches have mis
   const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
   const key = { namespace: space.name, name: 'topologist' };
   await client.create({ ...lease, metadata: key, spec: { holderIdentity: 'other', leaseDurationSeconds: 3600 } });
-  const lag: Rule = ({ watch, path }) => watch && path.endsWith('/clusters') && { type: 'lag', ms: 8000 };
+  const lag: Rule = ({ watch, path }) => watch && path.endsWith('/clusters') && { type: 'lag', ms: 12_000 };
   onTestFinished(world.proxy.inject(lag));
   await world.restart('--leader-elect', `--leader-elect-resource-namespace=${space.name}`, `--namespace=${space.name}`);
 
@@ -90,7 +91,8 @@ test('a new leader does not rebuild a Cluster whose deletion its caches have mis
   await client.delete(kinds.cluster, { namespace: space.name, name: 'alpha' });
   space.takeRequests();
   await client.mergePatch(lease, key, { spec: { holderIdentity: '' } });
-  await waitFor(() => controller.log().includes('became the leader'));
+  await waitFor(() => world.proxy.requests.some(({ watch, path }) => !watch && path.endsWith('/clusters')));
+  await sleep(500);
   // The same watch brings this Cluster, so by the time that it is reconciled the deletion has arrived.
   await space.create(buildCluster('later'));
   await space.reconciled('later');

@@ -13,9 +13,9 @@ const FLAGS = [
   '--feature-gates=ClusterTopology=true,RuntimeSDK=true,MachinePool=true',
   '--standalone',
   '--clustertopology-concurrency=16',
-  '--leader-elect-lease-duration=9s',
-  '--leader-elect-renew-deadline=8s',
-  '--leader-elect-retry-period=500ms',
+  '--leader-elect-lease-duration=11s',
+  '--leader-elect-renew-deadline=10s',
+  '--leader-elect-retry-period=1s',
   // A resync would cover up for an event that the controller has missed.
   '--sync-period=24h',
 ];
