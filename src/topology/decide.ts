@@ -7,20 +7,19 @@ import { decideTopology } from './decide-topology.js';
 import type { Decision } from './decision.js';
 import { type Block, Lifecycle } from './lifecycle.js';
 import type { NameSource } from './names.js';
-import type { PatchObserver } from './patches/trace.js';
+import type { InlineOptions } from './patches/inline.js';
 import type { Fleet } from './rollout/gate.js';
 import { readClusterClass, readSnapshot, withDefaultVariables } from './snapshot/snapshot.js';
 import type { ObjectSource } from './snapshot/source.js';
 
 /** Everything that the engine reaches outside itself. */
-export interface Surroundings extends Prober {
+export interface Surroundings extends Prober, InlineOptions {
   source: ObjectSource;
   names: NameSource;
   /** Undefined with the RuntimeSDK gate off. To preview without lifecycle hooks, let `handlersOf` give none. */
   extensions?: ExtensionCaller;
   /** Earlier answers of blocking hooks whose time is not up. */
   standingBlocks?: readonly Block[];
-  observer?: PatchObserver;
   /** Mends lost `managedFields` first, in a pass of its own. Previews leave this off. */
   repairsOwnership?: boolean;
   /** Holds changes back where the class asks for a gradual rollout. Previews leave this out. */

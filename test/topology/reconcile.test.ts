@@ -229,6 +229,19 @@ describe('failures', () => {
     ]);
   });
 
+  test('a template that never ends fails its own Cluster only', async () => {
+    const [space, neighbour] = [await world.newSpace(), await world.newSpace()];
+    const template = '{{ range 1000000000 }}{{ $_ := sha256sum "x" }}{{ end }}';
+    await space.start((spec) =>
+      Object.assign(spec, {
+        patches: [buildPatch('endless', 'workerMachine', set('size', { valueFrom: { template } }))],
+      }),
+    );
+    await neighbour.start();
+    expect(await space.says('ReconcileFailed', /more than the limit/)).toContain('patch "endless"');
+    await neighbour.reconciled('alpha');
+  });
+
   test('a missing template is named, and the Cluster goes on when it arrives', async () => {
     const space = await world.newSpace();
     const { workerBootstrap, ...others } = buildTemplates();

@@ -18,6 +18,7 @@ import { ClassNotReadyError } from '../../topology/snapshot/snapshot.js';
 import type { ControllerContext } from '../context.js';
 import { Board } from '../rollout/board.js';
 import { registerRolloutController } from '../rollout/controller.js';
+import { Breather } from './breather.js';
 import { CachedSource } from './cached-source.js';
 import { carryOut, type Execution } from './carry-out.js';
 import { announce } from './events.js';
@@ -37,6 +38,7 @@ const AFTER_ROTATION = Priority.low - 1;
 export class TopologyReconciler {
   readonly #memories = new Map<string, ClusterMemory>();
   readonly #patience: Patience;
+  readonly #breather = new Breather();
   readonly #status = new StatusReporter();
   readonly #board: Board;
   readonly #recorder: EventRecorder;
@@ -132,6 +134,7 @@ export class TopologyReconciler {
       standingBlocks,
       dryRun: writer.dryRun,
       settled: memory.settled,
+      pause: () => this.#breather.pause()?.then(() => pass.signal.throwIfAborted()),
       repairsOwnership: true,
       fleet,
     });

@@ -3,14 +3,12 @@ import type { Cluster, ClusterClass, ClusterClassPatch } from '../../api/index.j
 import type { Group } from '../desired/group.js';
 import { TopologyError, within } from '../error.js';
 import { applyExternal, requestItem } from './external.js';
-import { applyInline } from './inline.js';
+import { applyInline, type InlineOptions } from './inline.js';
 import { itemsOf, resultOf } from './items.js';
-import type { PatchObserver } from './trace.js';
 import { Scope } from './variables.js';
 
-export interface PatchOptions {
+export interface PatchOptions extends InlineOptions {
   extensions?: ExtensionCaller;
-  observer?: PatchObserver;
   /** Default true. */
   validate?: boolean;
 }
@@ -25,7 +23,7 @@ export async function applyPatches(
   cluster: Cluster,
   clusterClass: ClusterClass,
   groups: Group[],
-  { extensions, observer, validate = true }: PatchOptions,
+  { extensions, observer, pause, validate = true }: PatchOptions,
 ): Promise<Group[]> {
   const patches = clusterClass.spec.patches ?? [];
   if (patches.length === 0) return groups;
@@ -37,7 +35,7 @@ export async function applyPatches(
   for (const [index, patch] of patches.entries()) {
     scope = patch.external ? new Scope(cluster, clusterClass, patch.name) : inline;
     try {
-      if (patch.definitions?.length) applyInline(patch, index, items, scope, observer);
+      if (patch.definitions?.length) await applyInline(patch, index, items, scope, { observer, pause });
       else if (patch.external?.generatePatchesExtension) {
         await applyExternal(patch.external, index, items, scope, required(extensions), observer);
       } else throw new TopologyError('it has neither definitions nor external.generatePatchesExtension');

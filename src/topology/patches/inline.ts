@@ -1,5 +1,4 @@
 import type { ClusterClassPatch, JSONPatch, PatchSelector } from '../../api/index.js';
-import { parseTemplate } from '../../go-template/template.js';
 import type { Json, JsonObject } from '../../json/index.js';
 import type { KubeObject } from '../../kube/object.js';
 import { readGoYaml } from '../../yaml/index.js';
@@ -8,19 +7,14 @@ import { describe } from '../objects.js';
 import { CONTROL_PLANE, INFRASTRUCTURE } from '../roles.js';
 import { accept, type Item } from './items.js';
 import { applyOperation, type Operation } from './json-patch.js';
+import { render } from './render.js';
 import type { PatchObserver } from './trace.js';
 import { lookUp, type Scope } from './variables.js';
 
-/** Each Go template is parsed once, and forgotten with the version of the class that holds it. */
-const parsed = new WeakMap<object, ReturnType<typeof parseTemplate>>();
-
-function render(holder: object, source: string, variables: JsonObject): string {
-  let template = parsed.get(holder);
-  if (!template) {
-    template = parseTemplate(source);
-    parsed.set(holder, template);
-  }
-  return template.render(variables);
+export interface InlineOptions {
+  observer?: PatchObserver;
+  /** Awaited before each Go template, so that the caller can attend to other work or give up. */
+  pause?(): Promise<void> | undefined;
 }
 
 export function matchesClassName(pattern: string, name: string): boolean {
@@ -58,11 +52,17 @@ function valueFor(jsonPatch: JSONPatch, variables: JsonObject, made: { rendered?
   return readGoYaml(made.rendered);
 }
 
-function patchItem(patch: ClusterClassPatch, index: number, item: Item, scope: Scope, observer?: PatchObserver): void {
+async function patchItem(
+  patch: ClusterClassPatch,
+  index: number,
+  item: Item,
+  scope: Scope,
+  { observer, pause }: InlineOptions,
+): Promise<void> {
   const definitions = patch.definitions ?? [];
-  if (!definitions.some(({ selector }) => selects(selector, item))) return;
   const variables = scope.merged(item.group);
   const step = { patch: index, role: item.piece.role, variables };
+  if (patch.enabledIf) await pause?.();
   if (!isEnabled(patch, variables)) {
     observer?.see({ type: 'disabled', ...step });
     return;
@@ -72,6 +72,7 @@ function patchItem(patch: ClusterClassPatch, index: number, item: Item, scope: S
     if (!selects(selector, item)) continue;
     let document = item.template;
     for (const [jsonPatch, source] of jsonPatches.entries()) {
+      if (source.valueFrom?.template) await pause?.();
       const before = document;
       const operation: Operation = { op: source.op, path: source.path };
       const made: { rendered?: string; error?: Error } = {};
@@ -91,16 +92,16 @@ function patchItem(patch: ClusterClassPatch, index: number, item: Item, scope: S
   }
 }
 
-export function applyInline(
+export async function applyInline(
   patch: ClusterClassPatch,
   index: number,
   items: Item[],
   scope: Scope,
-  observer?: PatchObserver,
-): void {
-  for (const item of items) {
+  options: InlineOptions,
+): Promise<void> {
+  for (const item of items.filter((each) => patch.definitions?.some(({ selector }) => selects(selector, each)))) {
     try {
-      patchItem(patch, index, item, scope, observer);
+      await patchItem(patch, index, item, scope, options);
     } catch (error) {
       throw within(`${describe(item.template)} for ${item.group.role}`, error);
     }
