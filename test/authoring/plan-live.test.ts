@@ -13,7 +13,7 @@ import {
   providerKinds,
   startManagementCluster,
 } from '../support/management-cluster.js';
-import { fileWith, topologist } from './support.js';
+import { fileWith, setField, topologist } from './support.js';
 
 let management;
 beforeAll(async () => {
@@ -26,12 +26,11 @@ const ALL_KINDS = [
   ...[kinds.cluster, kinds.clusterClass, kinds.machineDeployment, kinds.machinePool, kinds.machineHealthCheck],
 ];
 const everything = async (space) => (await Promise.all(ALL_KINDS.map((kind) => space.list(kind)))).flat();
-const set = (field, source) => ({ op: 'add', path: `/spec/template/spec/${field}`, ...source });
 
 const fleetClass = (change?) =>
   buildClass((spec) => {
     spec.variables = [buildVariable('size', { type: 'string', default: 'small' })];
-    spec.patches = [buildPatch('size', 'workerMachine', set('size', { valueFrom: { variable: 'size' } }))];
+    spec.patches = [buildPatch('size', 'workerMachine', setField('size', { valueFrom: { variable: 'size' } }))];
     change?.(spec);
   });
 
@@ -108,8 +107,8 @@ const CHANGES = {
       biggerWorkers,
       fleetClass((spec) => {
         const name = { valueFrom: { variable: 'builtin.machineDeployment.infrastructureRef.name' } };
-        spec.patches.push(buildPatch('follow', 'workerBootstrap', set('machines', name)));
-        spec.patches.push(buildPatch('region', 'infrastructure', set('region', { value: 'south' })));
+        spec.patches.push(buildPatch('follow', 'workerBootstrap', setField('machines', name)));
+        spec.patches.push(buildPatch('region', 'infrastructure', setField('region', { value: 'south' })));
         spec.controlPlane.healthCheck = { checks: { nodeStartupTimeoutSeconds: 300 } };
       }),
     ],

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
+import { buildClass, buildTemplates } from '../support/builders.js';
 import { scratchDirectory } from '../support/scratch.js';
 
 /** Runs the built command. */
@@ -35,3 +36,25 @@ export const fileWith = (content: string | Buffer | object[]) => join(folderWith
 
 /** The line, counted from 1, on which `needle` first stands. */
 export const lineOf = (text: string, needle: string) => text.split('\n').findIndex((line) => line.includes(needle)) + 1;
+
+export const setField = (field: string, source: object, op = 'add') => ({
+  op,
+  path: `/spec/template/spec/${field}`,
+  ...source,
+});
+
+/** The test class with a change to its spec, and its templates. */
+export const classWith = (change?) => [buildClass(change), ...Object.values(buildTemplates())];
+
+/** A CRD for a template whose `spec.template.spec` has these properties. */
+export function templateCrd({ apiVersion, kind }, properties: object) {
+  const [group, name] = apiVersion.split('/');
+  const within = (key, inner) => ({ type: 'object', properties: { [key]: inner } });
+  const openAPIV3Schema = within('spec', within('template', within('spec', { type: 'object', properties })));
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${kind.toLowerCase()}s.${group}` },
+    spec: { group, names: { kind }, versions: [{ name, schema: { openAPIV3Schema } }] },
+  };
+}

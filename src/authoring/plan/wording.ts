@@ -47,15 +47,18 @@ export function clusterNames({ clusters }: Group): string {
 export const replacedLines = ({ replaced }: Group): string[] =>
   replaced.map((group) => `Replaces ${machineCount([group])} of ${group.role}`);
 
-function valueLines(value: Json | undefined, asText: boolean): string[] {
+const isText = (value: Json | undefined): value is string =>
+  typeof value === 'string' && value.trimEnd().includes('\n');
+
+function valueLines(value: Json | undefined): string[] {
   if (value === undefined) return [];
-  return (asText ? String(value) : yamlText(value).trimEnd()).split('\n');
+  return (isText(value) ? value : yamlText(value).trimEnd()).split('\n');
 }
 
 /** Of two texts, such as scripts, only the lines from the first difference to the last are shown. */
 function fieldLines({ path, before, after }: FieldChange): string[] {
-  const asText = [before, after].every((side) => typeof side === 'string' && side.trimEnd().includes('\n'));
-  const [old, now] = [valueLines(before, asText), valueLines(after, asText)];
+  const asText = isText(before) && isText(after);
+  const [old, now] = [valueLines(before), valueLines(after)];
   const shorter = asText ? Math.min(old.length, now.length) : 0;
   let [head, tail] = [0, 0];
   while (head < shorter && old[head] === now[head]) head++;
