@@ -1,8 +1,10 @@
 import { repeat } from '../core/clock.js';
 import { ApiError, type Informer, type KubeObject, type Manager, messageOf } from '../core/index.js';
 import {
+  isInForce,
   OUR_SELECTOR,
   reasonNotToWrite,
+  STANDBY,
   STOCK_LEASE,
   STOCK_SELECTOR,
   type StockState,
@@ -12,6 +14,8 @@ import type { WriteGate } from './write-gate.js';
 
 /** No event tells that a Lease has run out or that a watch is refused. Looking costs no request. */
 const RECHECK_MS = 2000;
+/** The API server goes on enforcing a binding for up to a second after it is deleted. */
+const STANDBY_LINGERS_MS = 2000;
 const LOOKING = "it is not yet known whether Cluster API's topology controller is running";
 
 /**
@@ -26,6 +30,7 @@ export function guardAgainstStock({ manager, writeGate }: { manager: Manager; wr
   const deployments = cache.informer(stockKinds.deployment, everywhere);
   let stockWasSeen = false;
   let announced: string | undefined;
+  let standbyEndsAt = Number.NEGATIVE_INFINITY;
 
   function read<T extends KubeObject>(informer: Informer<T>): T[] {
     if (!watched.has(informer)) {
@@ -52,6 +57,11 @@ export function guardAgainstStock({ manager, writeGate }: { manager: Manager; wr
   function judge(): void {
     const state = readState();
     const reason = blindSpot([...watched]) ?? reasonNotToWrite(state, Date.now());
+    const now = manager.clock.now();
+    standbyEndsAt = isInForce(state, STANDBY)
+      ? Number.POSITIVE_INFINITY
+      : Math.min(standbyEndsAt, now + STANDBY_LINGERS_MS);
+    if (reason === undefined && now < standbyEndsAt) return;
     if (reason === undefined) writeGate.open();
     else writeGate.close(reason);
     if (reason === announced || reason === LOOKING) return;
