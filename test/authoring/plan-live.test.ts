@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { kinds } from '../../src/api/index.js';
 import { objectChanges } from '../../src/authoring/plan/differences.js';
+import { plan } from '../../src/authoring/plan/index.js';
 import { planLive } from '../../src/authoring/plan/live.js';
 import { waitFor } from '../../src/testing/index.js';
 import {
@@ -164,9 +165,12 @@ test.for(Object.entries(CHANGES))('plan writes nothing, and predicts the control
 
 test('with no files, plan shows what a paused Cluster has drifted by, and exits as kubectl diff does', async () => {
   const space = await runningFleet();
-  const run = (...args) =>
-    topologist(['plan', '--kubeconfig', management.plane.kubeconfigPath, '-n', space.name, ...args]);
-  expect(await run()).toMatchObject({ code: 0, stdout: expect.stringMatching(/Unchanged: +1 cluster\n$/) });
+  const kubeconfig = management.plane.kubeconfigPath;
+  const run = (flags?) => plan({ kubeconfig, namespace: space.name, output: 'text', failOn: 'rollout', ...flags });
+  expect(await run({ failOn: 'change' })).toMatchObject({
+    exitCode: 0,
+    text: expect.stringMatching(/Unchanged: +1 cluster\n$/),
+  });
 
   await space.edit(kinds.cluster, 'alpha', ({ spec }) => Object.assign(spec, { paused: true }));
   await space.condition('alpha', { reason: 'Paused' });
@@ -174,12 +178,12 @@ test('with no files, plan shows what a paused Cluster has drifted by, and exits 
   await space.edit(providerKinds.infrastructureCluster, metadata.name, ({ spec }) =>
     Object.assign(spec, { region: 'west' }),
   );
-  const { code, stdout } = await run();
+  const { code, stdout } = await topologist(['plan', '--kubeconfig', kubeconfig, '-n', space.name]);
   expect(code).toBe(1);
   expect(stdout).toContain('It is paused.');
   expect(stdout).toMatch(/spec\.region\n- +west\n\+ +north/);
-  expect((await run('--fail-on', 'rollout')).code).toBe(0);
-  expect((await run('--fail-on', 'rollout', '--only', space.name, '-f', fileWith([biggerWorkers]))).code).toBe(1);
+  expect((await run()).exitCode).toBe(0);
+  expect((await run({ only: [space.name], filename: [fileWith([biggerWorkers])] })).exitCode).toBe(1);
 });
 
 test('plan reports a new Cluster, a refused class, a refused result and an extension that is out of reach', async () => {

@@ -45,9 +45,9 @@ export async function explainProject({ inputs, workspace }: Project, question: Q
   if (!ref || other) throw new Error('the files hold several Clusters; choose one with --cluster');
   const written = workspace.newCluster(ref);
   const trace: PatchEvent[] = [];
-  const { objects, decision } = await renderCluster(await workspace.admit(written), workspace, (event) =>
-    trace.push(event),
-  );
+  const { objects, decision } = await renderCluster(await workspace.admit(written), workspace, {
+    observer: { see: (event) => trace.push(event) },
+  });
   const { field } = question;
 
   const explanations = chooseObjects(objects, question.object).map(([role, object]): ObjectExplanation => {

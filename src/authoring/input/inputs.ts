@@ -3,7 +3,7 @@ import type { KubeObject } from '../../kube/object.js';
 import { isClusterOrClass } from '../../topology/preview/object-set.js';
 import { listProblems, type ObjectProblem, RenderError } from '../../topology/preview/problems.js';
 import type { Environment } from './environment.js';
-import { formatPath, resolvePath, splitPath, valueAt } from './field-paths.js';
+import { formatPath, leavesOf, resolvePath, splitPath, valueAt } from './field-paths.js';
 import { type Manifest, placeholderHint, readManifests, type Steps } from './manifests.js';
 
 export type Subject = Pick<ObjectProblem, 'kind' | 'namespace' | 'name'>;
@@ -70,7 +70,9 @@ export class Inputs {
     if (twin && problem.path === '') return ` (also at ${twin.file}:${twin.lineOf([])})`;
     if (!manifest || this.filled) return '';
     const value = problem.path && valueAt(manifest.object, writtenPath(manifest.object, problem.path));
-    return placeholderHint(`${problem.message}\n${value ? JSON.stringify(value).replaceAll('"', '\n') : ''}`);
+    return placeholderHint(
+      `${problem.message}\n${value ? [...leavesOf(value)].map(([, leaf]) => leaf).join('\n') : ''}`,
+    );
   }
 
   /** One line: file, line, object, field and cause. */

@@ -15,6 +15,11 @@ export interface Manifest {
   lineOf(path: Steps): number;
 }
 
+interface Source extends InputFile {
+  /** Every document is used, so each must be a whole object. */
+  needsAll: boolean;
+}
+
 /** Those that must be whole if they are to be of use. Any other kind is of no concern without a name. */
 const NEEDED_KIND = /^(Cluster|ClusterClass|ExtensionConfig|CustomResourceDefinition|\w+Template)$/;
 
@@ -51,26 +56,27 @@ function identityFault(value: JsonObject): [Steps, string] | undefined {
   return undefined;
 }
 
-function* objectsIn(value: Json, at: Steps, document: YamlDocument, found: boolean): Iterable<[KubeObject, Steps]> {
+function* objectsIn(value: Json, at: Steps, document: YamlDocument, file: Source): Iterable<[KubeObject, Steps]> {
   const isList = isObject(value) && String(value.kind).endsWith('List') && 'items' in value;
   const items = isList ? (value.items ?? []) : value;
   if (Array.isArray(items)) {
     const below = isList ? [...at, 'items'] : at;
-    for (const [index, item] of items.entries()) yield* objectsIn(item, [...below, index], document, found);
+    for (const [index, item] of items.entries()) yield* objectsIn(item, [...below, index], document, file);
     return;
   }
   const refuse = (path: Steps, cause: string) => new YamlError(cause, document.lineOf([...at, ...path]));
   if (!isObject(value) || (value.apiVersion === undefined && value.kind === undefined)) {
-    if (found) return;
+    if (file.found && !file.needsAll) return;
     throw refuse([], 'this is not a Kubernetes object: it has no apiVersion and no kind');
   }
   const fault = identityFault(value);
   if (!fault) yield [value as unknown as KubeObject, at];
   else if (typeof value.kind !== 'string') throw refuse(...fault);
-  else if (NEEDED_KIND.test(value.kind)) throw refuse(fault[0], `${value.kind}: ${fault[1]}`);
+  else if (file.needsAll || NEEDED_KIND.test(value.kind)) throw refuse(fault[0], `${value.kind}: ${fault[1]}`);
 }
 
-function readFile({ path, found }: InputFile, environment: Environment | undefined): Manifest[] {
+function readFile(input: Source, environment: Environment | undefined): Manifest[] {
+  const { path } = input;
   const file = displayName(path);
   const source = readText(path);
   let lines: number[] | undefined;
@@ -79,7 +85,7 @@ function readFile({ path, found }: InputFile, environment: Environment | undefin
     const filled = environment && fillPlaceholders(source, environment);
     lines = filled?.lines;
     return documentsOf(filled?.text ?? source).flatMap((document) =>
-      [...objectsIn(document.value, [], document, found)].map(([object, at]) => ({
+      [...objectsIn(document.value, [], document, input)].map(([object, at]) => ({
         object,
         file,
         lineOf: (steps: Steps) => original(document.lineOf([...at, ...steps])),
@@ -95,8 +101,12 @@ function readFile({ path, found }: InputFile, environment: Environment | undefin
 }
 
 /** The objects in files, folders and standard input (`-`). With an `environment`, placeholders are filled in first. */
-export function readManifests(paths: readonly string[], environment?: Environment): Manifest[] {
-  const manifests = listFiles(paths).flatMap((file) => readFile(file, environment));
+export function readManifests(
+  paths: readonly string[],
+  environment?: Environment,
+  { needsAll = false } = {},
+): Manifest[] {
+  const manifests = listFiles(paths).flatMap((file) => readFile({ ...file, needsAll }, environment));
   if (manifests.length === 0 && paths.length > 0) throw new Error(`no objects in ${paths.map(displayName).join(', ')}`);
   return manifests;
 }

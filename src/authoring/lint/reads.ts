@@ -37,6 +37,19 @@ function literalsIn(template = ''): string[] {
   return actions.flatMap((action) => [...action.matchAll(/"([^"\\]{0,80})"/g)].map(([, text]) => text as string));
 }
 
+/** Whether a patch may use the name of a group's template, or a random value. */
+export function mayVaryByPass(clusterClass: ClusterClass): boolean {
+  if (clusterClass.spec.patches?.some(({ external }) => external)) return true;
+  const holdsNames = ([root, group, field]: readonly string[]): boolean =>
+    root === 'builtin' &&
+    group !== 'cluster' &&
+    [undefined, 'bootstrap', 'infrastructureRef', 'machineTemplate'].includes(field);
+  return readsOf(clusterClass).some(
+    ({ usesWholeRoot, nondeterministic, fields }) =>
+      usesWholeRoot || nondeterministic.length > 0 || fields.some(holdsNames),
+  );
+}
+
 export function readsOf({ spec }: ClusterClass): Read[] {
   return (spec.patches ?? []).flatMap((patch) => {
     const read = (path: string, source: JSONPatch['valueFrom'], isCondition: boolean): Read[] =>

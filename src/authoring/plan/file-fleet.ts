@@ -1,5 +1,6 @@
 import type { ExtensionCaller } from '../../api/hooks/index.js';
 import type { Cluster, ClusterClass } from '../../api/index.js';
+import { annotations } from '../../api/names.js';
 import type { KubeObject } from '../../kube/object.js';
 import { INTENT } from '../../topology/bookkeeping.js';
 import { admitProviderObject, type Warn } from '../../topology/preview/admit.js';
@@ -34,7 +35,8 @@ export class FileFleet implements Fleet {
   async standing(stored: Cluster | undefined): Promise<Standing> {
     if (!stored) return this.#standing(undefined, []);
     try {
-      const { cluster, objects } = await renderCluster(await this.workspace.admit(stored), this.workspace);
+      const admitted = await this.workspace.admit(stored);
+      const { cluster, objects } = await renderCluster(admitted, this.workspace, { validates: false });
       return { ...this.#standing(cluster, [...objects.values()]), lastApplied: stored };
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;
@@ -66,7 +68,9 @@ export class FileFleet implements Fleet {
     const dryRun = async (object: KubeObject, warn: Warn): Promise<KubeObject> => {
       const known = byId.get(idOf(refOf(object)));
       const isSame = known?.apiVersion === object.apiVersion && intentOf(known) === intentOf(object);
-      return isSame ? known : admitProviderObject(object, workspace.catalog, warn);
+      if (isSame) return known;
+      const isProbe = object.metadata.annotations?.[annotations.dryRun] !== undefined;
+      return isProbe ? workspace.catalog.stored(object) : admitProviderObject(object, workspace.catalog, warn);
     };
     return { cluster, source, dryRun, notes: [] };
   }

@@ -35,7 +35,7 @@ export class Overlay implements ObjectSource {
 
   constructor(
     private readonly standing: Standing,
-    private readonly proposal: Proposal,
+    readonly proposal: Proposal,
     private readonly warn: Warn,
   ) {}
 

@@ -8,6 +8,7 @@ import { idOf, isOfKind, refOf } from '../../topology/preview/object-set.js';
 import { RenderError, refusal, refuseIfAny } from '../../topology/preview/problems.js';
 import { templateRefsOf, type Workspace } from '../../topology/preview/workspace.js';
 import type { ObjectRef, ObjectSource } from '../../topology/snapshot/source.js';
+import { mayVaryByPass } from '../lint/reads.js';
 import { Memo } from '../memo.js';
 import { asApplied } from './applied.js';
 import type { Fleet } from './fleet.js';
@@ -26,6 +27,7 @@ const classOf = (cluster: Cluster): ObjectRef => ({ ...kinds.clusterClass, ...cl
 export class Proposal {
   readonly #classes = new Memo<ClusterClass | undefined>();
   readonly #templates = new Memo<KubeObject>();
+  readonly #repeats = new Memo<boolean>();
   readonly #reached = new Memo<boolean>();
 
   constructor(
@@ -64,6 +66,11 @@ export class Proposal {
     const written = this.files.objects.get(ref);
     if (!written) return below.get(ref);
     return this.#templates.get(idOf(ref), () => this.fleet.admitTemplate(written, this.files.warn));
+  }
+
+  /** Whether a pass can change anything only because the pass before it has replaced a template. */
+  dependsOnPass(clusterClass: ClusterClass): Promise<boolean> {
+    return this.#repeats.get(idOf(refOf(clusterClass)), async () => mayVaryByPass(clusterClass));
   }
 
   async #judgeClass(ref: ObjectRef, all: readonly Cluster[]): Promise<void> {

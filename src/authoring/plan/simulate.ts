@@ -60,7 +60,9 @@ export async function simulate(given: Cluster, overlay: Overlay, extensions: Ext
 
     const actions = changes.flatMap((change) => change.actions);
     const isDone = outcome?.status === 'True';
-    if (!again && (isDone || actions.every((action) => action.type === 'update' && action.quiet))) {
+    const goesOn =
+      again === 'now' || (again && (await overlay.proposal.dependsOnPass(snapshot.blueprint.clusterClass)));
+    if (!goesOn && (isDone || actions.every((action) => action.type === 'update' && action.quiet))) {
       return { ...state, waiting: isDone ? undefined : outcome?.message };
     }
     idle = actions.some(isUpgradeStep) ? 0 : idle + 1;

@@ -1,8 +1,10 @@
 import { clusterApiVersion, kinds } from '../../api/names.js';
 import { storedSchemas } from '../../api/stored-schemas.js';
-import { clone, getAt, getOwn, isObject } from '../../json/index.js';
+import { clone, getAt, getOwn, isObject, type Json } from '../../json/index.js';
 import type { Kind, KubeObject } from '../../kube/object.js';
+import { applyDefaults } from '../../schema/defaults.js';
 import type { Problem } from '../../schema/problem.js';
+import { prune } from '../../schema/prune.js';
 import { admitResource } from '../../schema/resource.js';
 import { type Schema, schemaAt } from '../../schema/schema.js';
 import { type Contract, contractOfVersion } from '../contract.js';
@@ -26,10 +28,6 @@ export class Catalog {
     for (const crd of objects.filter(isCrd)) this.#add(crd);
   }
 
-  get hasProviders(): boolean {
-    return this.#entries.size > 0;
-  }
-
   schemaOf(kind: Kind): Schema | undefined {
     const own = kind.apiVersion === clusterApiVersion ? getOwn(this.#own, kind.kind) : undefined;
     return own ?? this.#entry(kind)?.schema;
@@ -51,6 +49,14 @@ export class Catalog {
   admit<T extends KubeObject>(object: T): { object: T; pruned: Problem[]; problems: Problem[] } {
     const schema = this.schemaOf(object);
     return schema ? admitResource(object, schema) : { object: clone(object), pruned: [], problems: [] };
+  }
+
+  /** As `admit`, where nobody will hear of its faults: validating takes longer than the rest. */
+  stored<T extends KubeObject>(object: T): T {
+    const schema = this.schemaOf(object);
+    if (!schema) return clone(object);
+    const { value } = prune(object as unknown as Json, schema, { resource: true, dropNulls: true });
+    return applyDefaults(value, schema) as unknown as T;
   }
 
   #entry({ apiVersion, kind }: Kind): Entry | undefined {

@@ -7,7 +7,7 @@ import { decide } from '../decide.js';
 import type { Decision } from '../decision.js';
 import { messageOf, TopologyError } from '../error.js';
 import { classRefOf, without } from '../objects.js';
-import type { PatchApplied, PatchEvent, PatchObserver } from '../patches/trace.js';
+import type { PatchApplied, PatchObserver } from '../patches/trace.js';
 import { CONTROL_PLANE, CONTROL_PLANE_MACHINES, type Role } from '../roles.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import type { ObjectSource } from '../snapshot/source.js';
@@ -65,9 +65,9 @@ function warnOfGuessedContract({ blueprint }: Snapshot, controlPlane: KubeObject
 export async function renderCluster(
   admitted: Cluster,
   workspace: Workspace,
-  see?: (event: PatchEvent) => void,
+  { observer, validates = true }: { observer?: PatchObserver; validates?: boolean } = {},
 ): Promise<Rendering> {
-  const observer: PatchObserver | undefined = see && { see };
+  const { catalog, warn } = workspace;
   const decision = await decide(unpaused(admitted), {
     source: workspace,
     extensions: workspace.extensions,
@@ -83,7 +83,10 @@ export async function renderCluster(
   for (const { role, actions } of changes) {
     for (const action of actions.toSorted((a, b) => Number(b.role === role) - Number(a.role === role))) {
       if (action.type !== 'create') continue;
-      objects.set(action.role, admitProviderObject(action.object, workspace.catalog, workspace.warn));
+      objects.set(
+        action.role,
+        validates ? admitProviderObject(action.object, catalog, warn) : catalog.stored(action.object),
+      );
     }
   }
   warnOfGuessedContract(snapshot, objects.get(CONTROL_PLANE) as KubeObject, workspace);
