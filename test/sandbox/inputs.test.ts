@@ -30,13 +30,13 @@ describe('reading files', () => {
   });
 
   test.each([
-    ['broken YAML', 'a: [', /in\.yaml: .*line/],
+    ['broken YAML', 'a: [', /in\.yaml:\d+: /],
     [
       'an object without a name',
       `${secret('a')}\n---\n{apiVersion: v1, kind: Secret, metadata: {}}`,
-      /in\.yaml:3: metadata\.name/,
+      /in\.yaml:3: Secret: metadata\.name/,
     ],
-    ['a document that is no object', 'words', /in\.yaml:1: the document/],
+    ['a document that is no object', 'words', /in\.yaml:1: this is not a Kubernetes object/],
     ['an empty file', '', /no objects in/],
   ])('refuses %s', (_, content, message) => {
     expect(() => readManifests([folderWith({ 'in.yaml': content })])).toThrow(message);
