@@ -1,4 +1,3 @@
-import { repeat } from '../core/clock.js';
 import { ApiError, type Informer, type KubeObject, type Manager, messageOf } from '../core/index.js';
 import {
   isInForce,
@@ -78,7 +77,8 @@ export function guardAgainstStock({ manager, writeGate }: { manager: Manager; wr
     needsLeadership: false,
     start(signal) {
       judge();
-      void repeat(manager.clock, RECHECK_MS, signal, judge);
+      const timer = setInterval(judge, RECHECK_MS);
+      signal.addEventListener('abort', () => clearInterval(timer));
     },
   });
 }

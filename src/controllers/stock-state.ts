@@ -1,5 +1,5 @@
 // "Stock" is Cluster API's own core manager. Its field manager is the same as ours, so only its workload can tell.
-import { defineKind, type KubeObject, keyOf } from '../kube/index.js';
+import { defineKind, type KubeObject, keyOf } from '../core/index.js';
 
 export const STOCK_LEASE = 'controller-leader-election-capi';
 export const STOCK_SELECTOR = 'cluster.x-k8s.io/provider=cluster-api';

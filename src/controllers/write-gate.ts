@@ -1,4 +1,4 @@
-import { sharedAbortController } from '../core/clock.js';
+import { setMaxListeners } from 'node:events';
 import type { Controller, ControllerOptions, Manager, ReconcileContext } from '../core/index.js';
 
 /** Lets reconciles run, or holds them all back. Keys that come up while it is closed are queued again when it opens. */
@@ -34,8 +34,10 @@ export class WriteGate {
     const held = new Map<string, number>();
     const reconcile = async (key: string, run: ReconcileContext) => {
       if (this.#closed !== undefined) return void held.set(key, run.priority);
-      const running = sharedAbortController();
+      const running = new AbortController();
       const { signal } = running;
+      // Every request of a reconcile listens to it.
+      setMaxListeners(0, signal);
       run.signal.addEventListener('abort', () => running.abort(run.signal.reason));
       this.#running.add(running);
       try {

@@ -94,3 +94,17 @@ test('two values have field changes exactly if they differ', () => {
   const agrees = (before, after) => ([...fieldChanges(before, after, ['x'])].length === 0) === equal(before, after);
   fc.assert(fc.property(value, value, agrees), { seed: 6, numRuns: 2000 });
 });
+
+test('a class with waves shows the order in which it replaces machines', async () => {
+  const change = withPatch('workerMachine', setField('image', { value: 'two' }));
+  change.metadata.annotations = { 'topologist/rollout-limit': '50%', 'topologist/rollout-soak': '10m' };
+  const canary = buildCluster('gamma', (_, { metadata }) =>
+    Object.assign(metadata, { labels: { 'topologist/wave': '0' } }),
+  );
+  expect((await run([change, canary])).text).toContain(
+    'rolls 2 clusters at a time, with 10m0s between waves:\n  wave 0: default/gamma\n  the last wave: default/alpha, default/beta\n',
+  );
+  expect(
+    (await planOffline(FLEET, [withPatch('workerMachine', setField('image', { value: 'two' }))])).rollouts,
+  ).toEqual([]);
+});

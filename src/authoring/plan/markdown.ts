@@ -1,6 +1,7 @@
 import { counted, painter } from '../terminal.js';
 import type { Group } from './groups.js';
 import type { Plan } from './types.js';
+import { waveLines } from './waves.js';
 import { clusterNames, diffLines, replacedLines, summaryRows, titleOf } from './wording.js';
 
 /** GitHub takes a comment of up to 65,536 characters. */
@@ -24,7 +25,15 @@ function section(group: Group): string {
 
 export function planMarkdown(plan: Plan, groups: readonly Group[]): string {
   const rows = summaryRows(plan).map(({ label, figure }) => `| ${label} | ${figure} |`);
-  let text = ['## Topology plan', '', '| Outcome | Clusters |', '|---|---|', ...rows, ''].join('\n');
+  let text = [
+    '## Topology plan',
+    '',
+    '| Outcome | Clusters |',
+    '|---|---|',
+    ...rows,
+    '',
+    ...fenced('text', waveLines(plan)),
+  ].join('\n');
   for (const [index, group] of groups.entries()) {
     const next = `\n${section(group)}`;
     if (text.length + next.length > MAX_MARKDOWN_LENGTH) {

@@ -13,6 +13,7 @@ import { Overlay } from './overlay.js';
 import { latestOf, Proposal, type Target } from './proposal.js';
 import { type Simulation, simulate } from './simulate.js';
 import type { ClusterPlan, Plan, Verdict } from './types.js';
+import { rolloutsOf } from './waves.js';
 
 /** How many Clusters are planned at a time, which bounds the load on the API server and on extensions. */
 const CONCURRENCY = 8;
@@ -82,5 +83,6 @@ export async function planFleet(files: Workspace, fleet: Fleet, onProgress?: Pro
     }
   };
   await Promise.all(Array.from({ length: CONCURRENCY }, work));
-  return { summary: summarize(clusters), clusters, warnings: files.warnings };
+  const rollouts = await rolloutsOf(targets.map(latestOf), clusters, proposal);
+  return { summary: summarize(clusters), clusters, rollouts, warnings: files.warnings };
 }

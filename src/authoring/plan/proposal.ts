@@ -61,6 +61,11 @@ export class Proposal {
     return admitCluster(old ? asApplied(written, old, previous) : written, { clusterClass, old, oldClass });
   }
 
+  /** The Cluster's class, unless the change is to Clusters alone. */
+  async changedClassOf(cluster: Cluster): Promise<ClusterClass | undefined> {
+    return (await this.#reaches(classOf(cluster))) ? this.#clusterClass(classOf(cluster)) : undefined;
+  }
+
   get(ref: ObjectRef, below: ObjectSource): ReturnType<ObjectSource['get']> {
     if (isOfKind(ref, kinds.clusterClass)) return this.#clusterClass(ref);
     const written = this.files.objects.get(ref);

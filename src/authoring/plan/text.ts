@@ -1,6 +1,7 @@
 import type { Colour, Paint } from '../terminal.js';
 import type { Group } from './groups.js';
 import type { Plan, Verdict } from './types.js';
+import { waveLines } from './waves.js';
 import { clusterNames, diffLines, replacedLines, summaryRows, titleOf } from './wording.js';
 
 const VERDICT_COLOURS: Readonly<Record<Verdict, Colour>> = {
@@ -24,5 +25,6 @@ export function planText(plan: Plan, groups: readonly Group[], paint: Paint): st
     ),
     ...diffLines(group).map((line) => paint(SIGN_COLOURS[line.charAt(0)] ?? 'plain', line)),
   ]);
-  return `${[...summary, ...sections].join('\n')}\n`;
+  const waves = plan.rollouts.length > 0 ? ['', ...waveLines(plan).map((line) => paint('plain', line))] : [];
+  return `${[...summary, ...waves, ...sections].join('\n')}\n`;
 }

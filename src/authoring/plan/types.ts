@@ -46,9 +46,21 @@ export interface ClusterPlan {
   problems: ObjectProblem[];
 }
 
+/** The order in which a class with waves would replace its Clusters' machines. */
+export interface Rollout {
+  /** `namespace/name` */
+  class: string;
+  /** Clusters at a time; zero while the rollout is paused. */
+  limit: number;
+  soakSeconds: number;
+  /** In order. `wave` is null for Clusters without the label; `clusters` are `namespace/name`. */
+  waves: { wave: number | null; clusters: string[] }[];
+}
+
 export interface Plan {
   summary: Record<Verdict, number> & { clusters: number; machines: number };
   /** Those that the change reaches, by namespace and name. */
   clusters: ClusterPlan[];
+  rollouts: Rollout[];
   warnings: ObjectProblem[];
 }

@@ -1,0 +1,48 @@
+import type { Cluster } from '../../api/index.js';
+import { classKeyOf } from '../../topology/admission/index.js';
+import { formatDuration } from '../../topology/duration.js';
+import { describeWave, policyOf, slotsFor } from '../../topology/rollout/policy.js';
+import { standingOf } from '../../topology/rollout/standing.js';
+import { wavesOf } from '../../topology/rollout/summary.js';
+import { counted } from '../terminal.js';
+import type { Proposal } from './proposal.js';
+import type { ClusterPlan, Plan, Rollout } from './types.js';
+
+const MAX_NAMED_CLUSTERS = 10;
+
+/** The waves of each changed class that has them. `plans` are those of `clusters`, in the same order. */
+export async function rolloutsOf(
+  clusters: readonly Cluster[],
+  plans: readonly ClusterPlan[],
+  proposal: Proposal,
+): Promise<Rollout[]> {
+  const rolled = clusters.filter((_, at) => plans[at]?.verdict === 'rollout');
+  const rollouts: Rollout[] = [];
+  for (const [key, sample] of new Map(rolled.map((cluster) => [classKeyOf(cluster) ?? '', cluster]))) {
+    const clusterClass = await proposal.changedClassOf(sample);
+    const policy = clusterClass && policyOf(clusterClass);
+    if (!policy) continue;
+    const ofClass = (cluster: Cluster): boolean => classKeyOf(cluster) === key;
+    const standings = rolled.filter(ofClass).map((cluster) => ({ ...standingOf(cluster, {}), away: false }));
+    rollouts.push({
+      class: key,
+      limit: policy.paused ? 0 : slotsFor(policy, clusters.filter(ofClass).length),
+      soakSeconds: Math.ceil(policy.soakMs / 1000),
+      waves: wavesOf(standings).map(({ wave, current }) => ({
+        wave: Number.isFinite(wave) ? wave : null,
+        clusters: current,
+      })),
+    });
+  }
+  return rollouts;
+}
+
+export function waveLines({ rollouts }: Plan): string[] {
+  return rollouts.flatMap(({ class: name, limit, soakSeconds, waves }) => [
+    `ClusterClass ${name} ${limit === 0 ? 'holds every cluster for now' : `rolls ${counted(limit, 'cluster')} at a time`}${soakSeconds > 0 ? `, with ${formatDuration(soakSeconds)} between waves` : ''}:`,
+    ...waves.map(({ wave, clusters }) => {
+      const more = clusters.length > MAX_NAMED_CLUSTERS ? ` and ${clusters.length - MAX_NAMED_CLUSTERS} more` : '';
+      return `  ${describeWave(wave ?? Number.POSITIVE_INFINITY)}: ${clusters.slice(0, MAX_NAMED_CLUSTERS).join(', ')}${more}`;
+    }),
+  ]);
+}
