@@ -1,5 +1,5 @@
-import type { Cluster } from '../api/index.js';
-import { annotations } from '../api/names.js';
+import type { Cluster, ClusterClass } from '../api/index.js';
+import { annotations, kinds } from '../api/names.js';
 import { withValueAt } from '../json/index.js';
 import type { Action, GroupChange } from './changes/action.js';
 import { LEFTOVERS, removal } from './changes/changes.js';
@@ -7,15 +7,19 @@ import { describeBlock, unreconciled } from './condition.js';
 import type { Decision } from './decision.js';
 import { TopologyError } from './error.js';
 import type { Lifecycle } from './lifecycle.js';
+import { classRefOf } from './objects.js';
 import { CONTROL_PLANE, INFRASTRUCTURE } from './roles.js';
-import { readClusterClass, readSnapshot } from './snapshot/snapshot.js';
+import { readSnapshot } from './snapshot/snapshot.js';
 import type { ObjectSource } from './snapshot/source.js';
 
 /** An infrastructure cluster or control plane that was never linked has no owner, so nothing else would delete it. */
 async function removeUnlinked(cluster: Cluster, source: ObjectSource): Promise<GroupChange[]> {
   if (cluster.spec.infrastructureRef && cluster.spec.controlPlaneRef) return [];
   try {
-    const { current } = await readSnapshot(cluster, await readClusterClass(cluster, source), source);
+    // Only the class's kinds matter here, so it need not be ready.
+    const clusterClass = await source.get({ ...kinds.clusterClass, ...classRefOf(cluster) });
+    if (!clusterClass) return [];
+    const { current } = await readSnapshot(cluster, clusterClass as ClusterClass, source);
     const actions = [CONTROL_PLANE, INFRASTRUCTURE].flatMap((role): Action[] => {
       const live = current.objects.get(role);
       return live && current.adopted.has(role) ? [{ type: 'delete', role, live }] : [];
