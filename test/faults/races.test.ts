@@ -1,7 +1,7 @@
 // Orders of events that seeds meet too rarely to guard, each brought about on purpose.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { kinds, labels } from '../../src/api/index.js';
+import { finalizers, kinds, labels } from '../../src/api/index.js';
 import { waitFor } from '../../src/testing/index.js';
 import type { Rule } from '../support/fault-proxy.js';
 import { buildCluster, providerKinds } from '../support/management-cluster.js';
@@ -51,6 +51,22 @@ test('a Cluster that goes while it is being created leaves nothing without an ow
   await expect.poll(remaining, { timeout: 30_000, interval: 300 }).toBe(0);
 });
 
+test('what a deleted Cluster never came to refer to is deleted, also while its class is not ready', async () => {
+  const space = await world.newSpace();
+  const unlinked: Rule = ({ write, path }) =>
+    write && path.endsWith('/clusters/alpha') && { type: 'status', code: 403 };
+  onTestFinished(world.proxy.inject(unlinked));
+  await space.start(undefined, (_, { metadata }) => Object.assign(metadata, { finalizers: [finalizers.cluster] }));
+  await space.says('ReconcileFailed', /cannot update the Cluster/);
+  expect(await space.controlPlane()).toBeDefined();
+  const external = { generatePatchesExtension: 'patches.absent', discoverVariablesExtension: 'variables.absent' };
+  await space.editClass((spec) => Object.assign(spec, { patches: [{ name: 'absent', external }] }));
+  await space.says('ReconcileFailed', /are not ready/);
+
+  await world.management.client.delete(kinds.cluster, { namespace: space.name, name: 'alpha' });
+  await expect.poll(space.controlPlane, { timeout: 30_000, interval: 300 }).toBeUndefined();
+});
+
 test("an upgrade ends when a Machine's news overtakes that of its MachineDeployment", async () => {
   const space = await world.newSpace();
   await space.start();
@@ -77,6 +93,7 @@ test('a new leader does not rebuild a Cluster whose deletion its caches have mis
   const space = await world.newSpace();
   await space.start();
   await space.reconciled('alpha');
+  await space.controlPlaneReports({ version: 'v1.33.1' });
   await waitFor(async () => (await space.deployment()).metadata.finalizers);
   const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
   const key = { namespace: space.name, name: 'topologist' };
