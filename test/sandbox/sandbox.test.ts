@@ -102,6 +102,12 @@ test('the lifecycle demo shows creation, a rolling upgrade and an ordered deleti
   expect(code).toBe(0);
 });
 
+test('the rollout demo shows waves, a halt and a revert', { timeout: 240_000 }, async () => {
+  const { code, output } = await npmStart('--demo=rollout', '--pace-ms=100').finished();
+  expect(output).toMatch(/At wave 1.*At the last wave.*Halted by Cluster default\/demo-1.*The revert.*Complete/s);
+  expect(code).toBe(0);
+});
+
 test('Ctrl-C during the start leaves nothing', async () => {
   const sandbox = npmStart();
   await sandbox.printed(/Installing CRDs/);
