@@ -19,6 +19,7 @@ import { EXTENSION } from './scenario.js';
 /** A seed takes over a hundred writes, so in a long run most seeds meet several shared faults. */
 const MOST_WRITES_BETWEEN_FAULTS = 2000;
 const LONGEST_LULL_MS = 8000;
+const PRINTED_LINES = 6;
 
 /** Runs seeds side by side on one management cluster, and strikes it with the faults that they share. */
 export class Campaign {
@@ -35,6 +36,7 @@ export class Campaign {
   #evidence: string | undefined;
   #calmSince: number | undefined;
   #writes = 0;
+  #wroteAt = 0;
 
   async start(): Promise<void> {
     const { signal } = this.#ended;
@@ -46,12 +48,13 @@ export class Campaign {
     };
     const kubeconfig = readFileSync(this.#plane.kubeconfigPath, 'utf8');
     const calmMs = () => (this.#calmSince === undefined ? 0 : performance.now() - this.#calmSince);
-    this.#world = { calmMs, client, kubeconfig, observer: observe(client, signal), tally, signal };
+    const idleMs = () => performance.now() - this.#wroteAt;
+    this.#world = { calmMs, idleMs, client, kubeconfig, observer: observe(client, signal), tally, signal };
     this.#replicas = await startReplicas(this.#plane, signal);
     for (const { proxy } of this.#replicas.all) {
       proxy.inject((request) => {
         if (!isAboutTopology(request)) return undefined;
-        if (request.write) this.#writes++;
+        if (request.write) [this.#writes, this.#wroteAt] = [this.#writes + 1, performance.now()];
         return this.#lives.get(request.path.split('/')[5])?.requestFault(request);
       });
     }
@@ -97,6 +100,8 @@ export class Campaign {
         running.delete(life);
         const done = survivors.length + this.failures.length;
         if (done % 10 === 0) console.log(`${done} runs done, ${this.failures.length} failed`);
+        // Users' edits go before class changes and restarts, so new seeds could keep an old one waiting for ever.
+        while ([...running].some(({ isOverdue }) => isOverdue)) await sleep(500);
       }
     };
     const lanes = Promise.all(Array.from({ length: sideBySide }, lane)).finally(() => {
@@ -135,20 +140,19 @@ export class Campaign {
   async #afterWrites(count: number, running: Set<Life>): Promise<void> {
     const goal = this.#writes + count;
     await this.#replicas.leader();
-    let [seen, seenAt] = [this.#writes, performance.now()];
-    while (running.size > 0 && seen < goal && performance.now() - seenAt < LONGEST_LULL_MS) {
-      await sleep(100);
-      if (this.#writes > seen) [seen, seenAt] = [this.#writes, performance.now()];
-    }
+    const began = performance.now();
+    const lullMs = () => performance.now() - Math.max(began, this.#wroteAt);
+    while (running.size > 0 && this.#writes < goal && lullMs() < LONGEST_LULL_MS) await sleep(100);
   }
 
   #fail({ seed, step, namespace, ledger }: Life, problem: string): void {
     this.#evidence ??= mkdtempSync(join(tmpdir(), 'topologist-faults-'));
     const journal = join(this.#evidence, `${namespace}.log`);
-    writeFileSync(journal, `${ledger.journal.join('\n')}\n`);
+    writeFileSync(journal, `${ledger.journal.join('\n')}\n${problem}\n`);
     copyFileSync(join(this.#plane.directory, 'controller.log'), join(this.#evidence, 'controller.log'));
-    const repeat = `Its events are in ${journal}. Repeat it with: FAULT_SEEDS=${seed} npx vitest run test/faults`;
-    this.failures.push(`Seed ${seed}, ${step ? `in the step "${step.name}"` : 'after its end'}: ${problem}\n${repeat}`);
+    const summary = problem.split('\n', PRINTED_LINES).join('\n');
+    const repeat = `Its events and all differences are in ${journal}. Repeat it with: FAULT_SEEDS=${seed} npx vitest run test/faults`;
+    this.failures.push(`Seed ${seed}, ${step ? `in the step "${step.name}"` : 'after its end'}: ${summary}\n${repeat}`);
     console.log(this.failures.at(-1));
   }
 

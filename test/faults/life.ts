@@ -12,8 +12,10 @@ import { type Random, randomStream } from './random.js';
 import { CLUSTER, classAndTemplates, SHORT_LIVED_CLUSTER, STEPS, type Step } from './scenario.js';
 import { userIn } from './user.js';
 
-/** A Cluster is stuck when nothing in its namespace has changed for twice the controller's longest backoff. */
-const STUCK_MS = 130_000;
+/** Longer than any backoff. A busy controller may keep a Cluster waiting for longer, so only an idle one is judged. */
+const STUCK_MS = 90_000;
+/** Ends the wait for a controller that writes for ever. */
+const ENDLESS_MS = 900_000;
 const SETTLED_MS = 1500;
 
 /** How things stand after a step. */
@@ -32,6 +34,8 @@ export interface World {
   tally: Tally;
   /** For how long no shared fault has struck. */
   calmMs(): number;
+  /** For how long the controller has written nothing, in any namespace. */
+  idleMs(): number;
   signal: AbortSignal;
 }
 
@@ -154,6 +158,10 @@ export class Life {
     ];
   }
 
+  get isOverdue(): boolean {
+    return Math.min(this.#stillMs, this.world.calmMs()) > STUCK_MS / 2;
+  }
+
   get #stillMs(): number {
     return performance.now() - this.ledger.changedAt;
   }
@@ -170,8 +178,7 @@ export class Life {
       if (violations.length > 0) throw new Error(violations.join('\n'));
       if (hasArrived()) return;
       const calmMs = this.world.calmMs();
-      // The second limit ends a controller that writes for ever.
-      if (Math.min(this.#stillMs, calmMs) > STUCK_MS || calmMs > 5 * STUCK_MS) {
+      if (Math.min(this.#stillMs, calmMs, this.world.idleMs()) > STUCK_MS || calmMs > ENDLESS_MS) {
         throw new Error(
           ['it did not reach the state of a run without faults', ...this.differences(expected)].join('\n'),
         );
@@ -189,7 +196,7 @@ export class Life {
     const isReady = () => this.ledger.objects.get(idOf({ ...kinds.clusterClass, name: 'standard' }))?.status?.variables;
     await waitFor(isReady, {
       description: 'the class to be reconciled',
-      timeoutMs: 5 * STUCK_MS,
+      timeoutMs: ENDLESS_MS,
       signal: this.#signal,
     });
   }
@@ -199,7 +206,7 @@ export class Life {
     const isHeld = () => this.ledger.objects.get(idOf(cluster))?.metadata.finalizers;
     try {
       await this.#user.create(cluster);
-      await waitFor(isHeld, { description: "a Cluster's finalizer", timeoutMs: 4 * STUCK_MS, signal: this.#signal });
+      await waitFor(isHeld, { description: "a Cluster's finalizer", timeoutMs: ENDLESS_MS, signal: this.#signal });
       await sleep(afterMs);
       await this.#user.delete(kinds.cluster, SHORT_LIVED_CLUSTER);
     } catch (error) {
