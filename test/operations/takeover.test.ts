@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { clusterApiCrds, kinds, labels, permissiveCrd } from '../../src/api/index.js';
 import { FENCE, stockKinds } from '../../src/controllers/stock-state.js';
 import { configurationKinds, DUTIES, entryOf, isActive } from '../../src/operations/admission.js';
@@ -14,6 +14,9 @@ import { liveAndDie, shardLabel, spaceWithClass } from './life.js';
 import { addonBinding, describePolicies, foreignKind } from './policies.js';
 import { forbidden, markRolledOut, OUR_USER, type Site, startSite, writes } from './site.js';
 import { installStock, STOCK_ARGS, STOCK_USER, stockKey } from './stock.js';
+
+// Several tests start processes and make a whole switch.
+vi.setConfig({ testTimeout: 300_000 });
 
 const options = { timeoutMs: 60_000, accepted: [] };
 
@@ -196,7 +199,11 @@ describe('the exclusive overlay', () => {
     expect((await site.topologist('takeover')).output).toMatch(/Topologist is in control.\n$/);
     expect((await stockArgs())[1]).toContain('ClusterTopology=false,RuntimeSDK=false');
     expect(await faults()).toEqual([]);
+  });
+
+  test('the controller takes a Cluster through its life and is never forbidden', async () => {
     await liveAndDie(site, space, 'exclusive');
+    expect(forbidden(site)).toEqual([]);
   });
 
   test('an upgrade of Cluster API stops the controller, which catches up after the next takeover', async () => {

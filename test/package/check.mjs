@@ -97,11 +97,13 @@ function checkInstall(name, spec) {
 /** Carries out the Dockerfile's COPY and RUN lines in a folder per stage, with no container and no base image. */
 function checkImageSteps(source) {
   const lines = (file) => fs.readFileSync(join(source, file), 'utf8').trim().split('\n');
+  let stageName;
   let stage;
   let entryPoint;
   for (const line of lines('Dockerfile')) {
     const [instruction, ...words] = line.split(' ');
-    if (instruction === 'FROM') stage = folder('image', words[2] ?? 'final');
+    if (instruction === 'FROM') stageName = words[2] ?? 'final';
+    if (instruction === 'WORKDIR') stage = folder('image', stageName, words[0]);
     if (instruction === 'RUN') run(stage, 'sh', '-c', words.join(' '));
     if (instruction === 'ENTRYPOINT') entryPoint = JSON.parse(words.join(' '));
     if (instruction !== 'COPY') continue;
