@@ -89,7 +89,7 @@ describe('the ClusterClass controller', () => {
       buildVariable('disk', { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self > 0' }] }),
     ];
     await space.create(discovering('later'));
-    expect((await condition('VariablesReady', 'False')).condition.message).toContain('patch vendor');
+    expect((await condition('VariablesReady', 'False')).condition.message).toContain('spec.patches[vendor]');
 
     await harness.client.create(extension.config);
     const { status } = (await condition('VariablesReady', 'True')).object;

@@ -11,10 +11,10 @@ import {
   pluralOf,
 } from '../../core/index.js';
 import { templateUsesOf } from '../../topology/admission/index.js';
+import { discoveringPatches } from '../../topology/variables/collect.js';
 import type { ControllerContext } from '../context.js';
 import { editedByUser, passesWatchFilter } from '../scope.js';
 import { reconcileClass } from './reconcile.js';
-import { discoveringPatches } from './variables.js';
 
 /** Indexes classes by everything whose arrival or change can alter their status. */
 const BY_DEPENDENCY = 'dependency';

@@ -1,11 +1,12 @@
 import type { ClusterClass } from '../../api/index.js';
 import { ApiError, type ReconcileContext } from '../../core/index.js';
 import { namespaceOf } from '../../topology/objects.js';
+import { discoveringPatches } from '../../topology/variables/collect.js';
 import type { ControllerContext } from '../context.js';
 import { hasPausedAnnotation } from '../scope.js';
 import { pausedFinding, reportStatus } from '../status-report.js';
 import { ownTemplates, type TemplateAccess, templatesFinding } from './templates.js';
-import { collectVariables, discoveringPatches, type VariablesOutcome, variablesFinding } from './variables.js';
+import { type VariablesOutcome, variablesFinding, variablesOutcome } from './variables.js';
 
 /** `observedGeneration` moves only when everything succeeded: Clusters wait for it before they follow the class. */
 export async function reconcileClass(
@@ -38,7 +39,7 @@ export async function reconcileClass(
 
   // An extension that hangs must not hold a worker that other classes need.
   if (discoveringPatches(clusterClass).length > 0) run.detach();
-  const collected = await collectVariables(clusterClass, context.callerFor(namespaceOf(clusterClass), run.signal));
+  const collected = await variablesOutcome(clusterClass, context.callerFor(namespaceOf(clusterClass), run.signal));
   const failures = await report(collected).catch((error) => {
     if (!(error instanceof ApiError && error.reason === 'Invalid')) throw error;
     return report({ failure: `the API server refuses these variables: ${error.message}` });

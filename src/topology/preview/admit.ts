@@ -6,10 +6,9 @@ import type { KubeObject } from '../../kube/object.js';
 import { isDns1123Subdomain } from '../../schema/formats/names.js';
 import type { Problem } from '../../schema/problem.js';
 import { type ClusterContext, defaultCluster, validateCluster } from '../admission/index.js';
-import { messageOf } from '../error.js';
-import { mergeVariableDefinitions, type VariableDefinition, validateVariableDefinitions } from '../variables/index.js';
+import { collectVariables } from '../variables/collect.js';
 import type { Catalog } from './catalog.js';
-import { type ObjectProblem, problemsOf, refusal, refuseIfAny } from './problems.js';
+import { type ObjectProblem, problemsOf, refuseIfAny } from './problems.js';
 
 /** Takes note of what does not stop the work. */
 export type Warn = (problems: ObjectProblem[]) => void;
@@ -51,26 +50,8 @@ export function admitCluster(given: Cluster, context: ClusterContext): Cluster {
 
 /** The class with the status that its controller would give it: its own variables and those of its extensions. */
 export async function withVariables(clusterClass: ClusterClass, extensions: ExtensionCaller): Promise<ClusterClass> {
-  const discovered: { from: string; variables?: VariableDefinition[] }[] = [];
-  for (const { name, external } of clusterClass.spec.patches ?? []) {
-    if (!external?.discoverVariablesExtension) continue;
-    const path = `spec.patches[${name}].external.discoverVariablesExtension`;
-    const { variables } = await extensions
-      .call('DiscoverVariables', external.discoverVariablesExtension, { settings: external.settings })
-      .catch((error) => Promise.reject(refusal(clusterClass, path, messageOf(error))));
-    const problems = validateVariableDefinitions(variables, undefined, 'variables');
-    refuseIfAny(
-      clusterClass,
-      problems.map((problem) => ({ path, message: `${problem.path}: ${problem.message}` })),
-    );
-    discovered.push({ from: name, variables });
-  }
-  const { variables, conflicts } = mergeVariableDefinitions(clusterClass.spec.variables, discovered);
-  const message = 'has definitions that differ between the class and its extensions';
-  refuseIfAny(
-    clusterClass,
-    conflicts.map((name) => ({ path: `spec.variables[${name}]`, message })),
-  );
+  const { variables, problems } = await collectVariables(clusterClass, extensions);
+  refuseIfAny(clusterClass, problems);
   const type = 'VariablesReady';
   const ready = { type, status: 'True', reason: type, message: '', lastTransitionTime: '' } as const;
   const status = { variables, conditions: [ready], observedGeneration: clusterClass.metadata.generation };
