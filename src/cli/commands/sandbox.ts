@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { type DemoName, demos } from '../../sandbox/demos/index.js';
 import { integerFrom } from '../flag-values.js';
+import { printable } from '../printable.js';
 
 interface Flags {
   filename?: string[];
@@ -53,11 +54,6 @@ async function run({ filename, exitWhenReady = false, demo, paceMs, real = [], t
       'exitCode' in error && { exitCode: error.exitCode },
     );
   });
-}
-
-/** Conditions quote files and extensions, whose text must not be able to drive the terminal. */
-function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 }
 
 function parseSeconds(text: string): number {
