@@ -88,7 +88,9 @@ export class Campaign {
   async run(seeds: number[], sideBySide: number, expected: Checkpoint[]): Promise<void> {
     const running = new Set<Life>();
     const survivors: Life[] = [];
-    const progress = { started: 0, rounds: 0, finished: false };
+    // One round reaches every seed if they all run at once.
+    const mostRounds = seeds.length > sideBySide ? Number.POSITIVE_INFINITY : 1;
+    const progress = { started: 0, rounds: 0, mostRounds, finished: false };
     const lane = async () => {
       while (!this.#ended.signal.aborted && (progress.started < seeds.length || progress.rounds === 0)) {
         const life = this.#newLife(seeds[progress.started++ % seeds.length]);
@@ -121,7 +123,7 @@ export class Campaign {
   async #strike(random, running: Set<Life>, progress): Promise<void> {
     const { tally, signal } = this.#world;
     const faults = sharedFaults(this.#plane, this.#replicas, random, tally, signal);
-    while (!progress.finished) {
+    while (!progress.finished && progress.rounds < progress.mostRounds) {
       this.#calmSince = undefined;
       for (const fault of random.shuffled(faults)) {
         await this.#afterWrites(random.between(0, Math.min(running.size ** 2, MOST_WRITES_BETWEEN_FAULTS)), running);
