@@ -15,6 +15,6 @@ spec:
   secretName: topologist-webhook
   commonName: topologist-webhook
   dnsNames: [topologist-webhook.topologist-system.svc]
-  issuerRef: {kind: Issuer, name: topologist}
+  issuerRef: { kind: Issuer, name: topologist }
   # A renewal reaches the API server before the pods' volumes. With the same key, either trusts the other meanwhile.
-  privateKey: {rotationPolicy: Never}
+  privateKey: { rotationPolicy: Never }

@@ -11,7 +11,7 @@ metadata:
 rules:
   # What topologies are made of.
   - apiGroups: [infrastructure.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
-    resources: ['*']
+    resources: ["*"]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools, machinehealthchecks]
@@ -36,10 +36,10 @@ rules:
     resources: [customresourcedefinitions]
     verbs: [get, list, watch]
   # Namespaces for extensions' selectors. Secrets, one at a time, for extensions' CAs and the Nodes of MachinePools.
-  - apiGroups: ['']
+  - apiGroups: [""]
     resources: [namespaces, secrets]
     verbs: [get, list, watch]
-  - apiGroups: ['']
+  - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
   # Whether Cluster API's own topology controller can write.
@@ -50,7 +50,7 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [list, watch]
-  - apiGroups: ['']
+  - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
   - apiGroups: [admissionregistration.k8s.io]
@@ -68,9 +68,9 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: topologist
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: topologist}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: topologist }
 subjects:
-  - {kind: ServiceAccount, name: topologist, namespace: topologist-system}
+  - { kind: ServiceAccount, name: topologist, namespace: topologist-system }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -87,9 +87,9 @@ kind: RoleBinding
 metadata:
   name: topologist-leader-election
   namespace: topologist-system
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: topologist-leader-election}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: topologist-leader-election }
 subjects:
-  - {kind: ServiceAccount, name: topologist, namespace: topologist-system}
+  - { kind: ServiceAccount, name: topologist, namespace: topologist-system }
 ---
 # Bind this to whoever scrapes the metrics.
 apiVersion: rbac.authorization.k8s.io/v1

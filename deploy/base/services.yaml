@@ -7,7 +7,7 @@ spec:
   selector:
     app.kubernetes.io/name: topologist
   ports:
-    - {name: webhook, port: 443, targetPort: webhook}
+    - { name: webhook, port: 443, targetPort: webhook }
 ---
 apiVersion: v1
 kind: Service
@@ -22,4 +22,4 @@ spec:
   selector:
     app.kubernetes.io/name: topologist
   ports:
-    - {name: metrics, port: 8443, targetPort: metrics}
+    - { name: metrics, port: 8443, targetPort: metrics }

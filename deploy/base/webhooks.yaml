@@ -71,6 +71,6 @@ webhooks:
         name: topologist-webhook
         path: /validate-cluster-x-k8s-io-v1beta2-cluster
     objectSelector:
-      matchLabels: {topologist/probe: ''}
+      matchLabels: { topologist/probe: "" }
     rules:
-      - {apiGroups: [cluster.x-k8s.io], apiVersions: [v1beta2], resources: [clusters], operations: [CREATE]}
+      - { apiGroups: [cluster.x-k8s.io], apiVersions: [v1beta2], resources: [clusters], operations: [CREATE] }

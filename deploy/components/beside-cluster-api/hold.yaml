@@ -6,17 +6,17 @@ metadata:
   name: topologist-hold
 spec:
   failurePolicy: Fail
-  paramKind: {apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster}
+  paramKind: { apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster }
   matchConstraints:
     # No wildcard group: a policy whose parameters cannot be listed denies everyone, whatever its conditions.
     resourceRules:
       - apiGroups: [infrastructure.cluster.x-k8s.io, controlplane.cluster.x-k8s.io]
-        apiVersions: ['*']
-        resources: ['*']
+        apiVersions: ["*"]
+        resources: ["*"]
         operations: [DELETE]
         scope: Namespaced
       - apiGroups: [cluster.x-k8s.io, addons.cluster.x-k8s.io]
-        apiVersions: ['*']
+        apiVersions: ["*"]
         resources: [machinedeployments, machinepools, machinesets, machines, clusterresourcesetbindings]
         operations: [DELETE]
   matchConditions:
@@ -43,7 +43,7 @@ spec:
         request.resource.resource == 'clusterresourcesetbindings' && has(params.metadata.deletionTimestamp) &&
         oldObject.?spec.clusterName.orValue('') == params.metadata.name
   validations:
-    - expression: '!variables.waiting || !(variables.isWorker || variables.isReferenced || variables.isAddonBinding)'
+    - expression: "!variables.waiting || !(variables.isWorker || variables.isReferenced || variables.isAddonBinding)"
       reason: Forbidden
       messageExpression: >-
         'Topologist has not cleared the Cluster ' + params.metadata.name +

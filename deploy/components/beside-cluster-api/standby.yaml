@@ -8,16 +8,16 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'], operations: [CREATE, UPDATE, DELETE]}
+      - { apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: [CREATE, UPDATE, DELETE] }
     excludeResourceRules:
-      - apiGroups: ['', coordination.k8s.io, authentication.k8s.io, authorization.k8s.io]
-        apiVersions: ['*']
-        resources: ['*/*']
-        operations: ['*']
+      - apiGroups: ["", coordination.k8s.io, authentication.k8s.io, authorization.k8s.io]
+        apiVersions: ["*"]
+        resources: ["*/*"]
+        operations: ["*"]
   matchConditions:
     - name: from-topologist
       expression: request.userInfo.username == 'system:serviceaccount:topologist-system:topologist'
   validations:
-    - expression: 'false'
+    - expression: "false"
       reason: Forbidden
       message: Topologist is on standby until `topologist takeover` has finished

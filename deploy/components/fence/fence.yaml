@@ -9,12 +9,12 @@ spec:
   matchConstraints:
     # Providers may use any API group.
     resourceRules:
-      - {apiGroups: ['*'], apiVersions: ['*'], resources: ['*/*'], operations: [CREATE, UPDATE], scope: Namespaced}
+      - { apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: [CREATE, UPDATE], scope: Namespaced }
     excludeResourceRules:
-      - apiGroups: ['', apps, coordination.k8s.io, discovery.k8s.io, events.k8s.io]
-        apiVersions: ['*']
+      - apiGroups: ["", apps, coordination.k8s.io, discovery.k8s.io, events.k8s.io]
+        apiVersions: ["*"]
         resources: [pods, pods/*, configmaps, endpoints, endpointslices, events, leases, replicasets, replicasets/*]
-        operations: ['*']
+        operations: ["*"]
   matchConditions:
     - name: from-cluster-api
       expression: request.userInfo.username == 'system:serviceaccount:capi-system:capi-manager'

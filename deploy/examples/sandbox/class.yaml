@@ -21,7 +21,7 @@ spec:
     healthCheck:
       checks:
         unhealthyNodeConditions:
-          - { type: Ready, status: 'False', timeoutSeconds: 240 }
+          - { type: Ready, status: "False", timeoutSeconds: 240 }
   workers:
     machineDeployments:
       - class: worker
@@ -81,7 +81,7 @@ spec:
               valueFrom:
                 variable: region
     - name: public-endpoint
-      enabledIf: '{{ .publicEndpoint }}'
+      enabledIf: "{{ .publicEndpoint }}"
       definitions:
         - selector: *infrastructure
           jsonPatches:

@@ -9,7 +9,7 @@ resources:
   - crds.yaml
   - rbac.yaml
 patches:
-  - target: {kind: Deployment, name: topologist}
+  - target: { kind: Deployment, name: topologist }
     patch: |-
       - {op: add, path: /spec/template/spec/containers/0/args/-, value: --standalone}
   - path: webhook-rules.yaml

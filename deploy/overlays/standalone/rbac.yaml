@@ -15,6 +15,6 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: topologist-standalone
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: topologist-standalone}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: topologist-standalone }
 subjects:
-  - {kind: ServiceAccount, name: topologist, namespace: topologist-system}
+  - { kind: ServiceAccount, name: topologist, namespace: topologist-system }

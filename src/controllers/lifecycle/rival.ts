@@ -1,24 +1,17 @@
-import { defineKind, type KubeObject, keyOf, type Manager } from '../../core/index.js';
+import { keyOf, type Manager } from '../../core/index.js';
 import { listed } from '../provider-kinds.js';
+import { isHeld, type Lease, STOCK_LEASE, stockKinds } from '../stock-state.js';
 
-const LEASE_NAME = 'controller-leader-election-capi';
-
-interface Lease extends KubeObject {
-  spec?: { holderIdentity?: string; renewTime?: string; leaseDurationSeconds?: number };
-}
-
-const leaseKind = defineKind<Lease>({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' });
-
-function isHeld({ spec }: Lease): boolean {
-  if (!spec?.holderIdentity || !spec.renewTime) return false;
-  return Date.parse(spec.renewTime) + (spec.leaseDurationSeconds ?? 0) * 1000 > Date.now();
-}
+const isHeldNow = (lease: Lease): boolean => isHeld(lease, Date.now());
 
 /** Stops the manager if Cluster API's own holds its Lease, in any namespace, at the start or at any later time. */
 export function refuseBesideClusterApi(manager: Manager): void {
-  const leases = manager.cache.informer(leaseKind, { namespace: '', fieldSelector: `metadata.name=${LEASE_NAME}` });
+  const leases = manager.cache.informer(stockKinds.lease, {
+    namespace: '',
+    fieldSelector: `metadata.name=${STOCK_LEASE}`,
+  });
   const check = () => {
-    const held = leases.list().find(isHeld);
+    const held = leases.list().find(isHeldNow);
     if (!held) return;
     throw new Error(
       `--standalone cannot run beside Cluster API's manager: ${held.spec?.holderIdentity} holds the Lease ${keyOf(held)}`,
@@ -30,7 +23,7 @@ export function refuseBesideClusterApi(manager: Manager): void {
       await listed(leases, signal);
       check();
       // A runnable that fails to start is how a running manager is stopped with an error.
-      leases.subscribe(({ object }) => isHeld(object) && manager.add({ needsLeadership: false, start: check }));
+      leases.subscribe(({ object }) => isHeldNow(object) && manager.add({ needsLeadership: false, start: check }));
     },
   });
 }

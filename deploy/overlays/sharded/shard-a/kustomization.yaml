@@ -4,6 +4,6 @@ kind: Kustomization
 resources:
   - ../../fenced
 patches:
-  - target: {kind: Deployment, name: topologist}
+  - target: { kind: Deployment, name: topologist }
     patch: |-
       - {op: add, path: /spec/template/spec/containers/0/args/-, value: --watch-filter=a}

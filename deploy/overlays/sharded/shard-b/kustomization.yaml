@@ -8,6 +8,6 @@ labels:
     pairs:
       app.kubernetes.io/instance: topologist-b
 patches:
-  - target: {kind: Deployment, name: topologist}
+  - target: { kind: Deployment, name: topologist }
     patch: |-
       - {op: add, path: /spec/template/spec/containers/0/args/-, value: --watch-filter=b}
