@@ -5,10 +5,23 @@ import { isOwnEntry } from '../topology/changes/ownership.js';
 
 // Transforms for the informers. A fleet's objects are mostly fields that no controller here reads.
 
+const MOST_SHARED_TREES = 1000;
+const sharedTrees = new Map<string, unknown>();
+
+/** Objects of one class own the same fields of their specs, and the tree of them is as large as a spec. One copy will do. */
+function withSharedSpec(fields: ManagedFieldsEntry['fieldsV1']): ManagedFieldsEntry['fieldsV1'] {
+  const tree = fields?.['f:spec'];
+  if (!tree) return fields;
+  const text = JSON.stringify(tree);
+  if (sharedTrees.size >= MOST_SHARED_TREES) sharedTrees.clear();
+  if (!sharedTrees.has(text)) sharedTrees.set(text, tree);
+  return { ...fields, 'f:spec': sharedTrees.get(text) };
+}
+
 /** Of other managers only the name is kept, which shows whether ownership has been lost. */
 function slimOwnership(entry: ManagedFieldsEntry): ManagedFieldsEntry {
   const { manager, operation, apiVersion, fieldsV1 } = entry;
-  return isOwnEntry(entry) ? { manager, operation, apiVersion, fieldsV1 } : { manager };
+  return isOwnEntry(entry) ? { manager, operation, apiVersion, fieldsV1: withSharedSpec(fieldsV1) } : { manager };
 }
 
 function slimStatusField(key: string, value: Json): Json | undefined {

@@ -169,6 +169,21 @@ describe('a controller', () => {
     busy.open();
     await waitFor(() => seen.length === 5);
   });
+
+  it('keeps workers free of low keys, so that a change starts at once', async () => {
+    const [manager, busy] = [env.manager(), gate()];
+    const options = { reconcile: () => busy.opened, concurrency: 4, backgroundConcurrency: 2 };
+    const { controller, seen } = noting(manager, options);
+    controller.enqueue('first');
+    for (const name of 'abcd') controller.enqueue(name, { priority: Priority.low });
+    await manager.start();
+    await waitFor(() => seen.length);
+    controller.enqueue('change');
+    await waitFor(() => seen.includes('change'));
+    expect(seen).toEqual(['first', 'a', 'b', 'change']);
+    busy.open();
+    await waitFor(() => seen.length === 6);
+  });
 });
 
 describe('a ModelController', () => {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import {
   DEFAULT_FEATURE_GATES,
@@ -125,6 +126,8 @@ async function run(flags: Flags): Promise<void> {
   if (!certFile !== !keyFile) {
     throw new Error('--runtime-extension-client-cert-file and --runtime-extension-client-key-file go together');
   }
+  // Left alone, V8 lets the heap grow to four times what the caches need before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const [{ pino }, { createTopologist }] = await Promise.all([import('pino'), import('../../controllers/start.js')]);
   const leaderElection = {
     name: leaseName(flags),

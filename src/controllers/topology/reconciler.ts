@@ -54,6 +54,8 @@ export class TopologyReconciler {
     const controller = context.writeGate.controller({
       name: 'topology/cluster',
       concurrency: options.topologyConcurrency,
+      // A change to one Cluster then finds a free worker, and an API server with time for it.
+      backgroundConcurrency: Math.ceil(options.topologyConcurrency / 2),
       resyncMs: options.syncPeriodMs,
       backoff: { baseMs: 50, maxMs: 60_000 },
       reconcile: (key, pass) => {

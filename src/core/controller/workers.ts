@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { type Client, isConflict, messageOf } from '../../kube/index.js';
 import { type Clock, sharedAbortController } from '../clock.js';
+import { Priority } from '../queue/priority-set.js';
 import { type WorkItem, WorkQueue, type WorkQueueOptions } from '../queue/work-queue.js';
 import type { ControllerMeter, Outcome } from './meter.js';
 import { type ReconcileContext, type Reconciler, TerminalError } from './reconciler.js';
@@ -9,6 +10,8 @@ export interface WorkerOptions extends Pick<WorkQueueOptions, 'backoff' | 'retry
   reconcile: Reconciler;
   /** How many keys are reconciled at once. Default 1. */
   concurrency?: number | undefined;
+  /** How many of those may be keys below `Priority.normal`. Default: `concurrency`. */
+  backgroundConcurrency?: number | undefined;
   /** Aborts a reconcile's signal and frees its worker. Default 5 minutes. */
   timeoutMs?: number | undefined;
 }
@@ -16,6 +19,7 @@ export interface WorkerOptions extends Pick<WorkQueueOptions, 'backoff' | 'retry
 interface Running {
   abort: AbortController;
   startedAt: number;
+  isBackground: boolean;
 }
 
 /** Takes keys from its queue and reconciles them. */
@@ -26,6 +30,7 @@ export class Workers {
   readonly running = new Set<Running>();
   /** The reconciles that occupy a worker: never more than `concurrency`. */
   readonly attached = new Set<Running>();
+  private readonly backgroundConcurrency: number;
   private state: 'new' | 'idle' | 'waking' = 'new';
 
   constructor(
@@ -33,7 +38,10 @@ export class Workers {
     private readonly host: { client: Client; log: Logger; clock: Clock; meter: ControllerMeter },
   ) {
     this.concurrency = options.concurrency ?? 1;
-    if (!(this.concurrency >= 1)) throw new Error(`concurrency must be at least 1, not ${this.concurrency}`);
+    this.backgroundConcurrency = options.backgroundConcurrency ?? this.concurrency;
+    for (const name of ['concurrency', 'backgroundConcurrency'] as const) {
+      if (!(this[name] >= 1)) throw new Error(`${name} must be at least 1, not ${this[name]}`);
+    }
     const onReady = () => {
       host.meter.added();
       this.wake();
@@ -63,7 +71,8 @@ export class Workers {
     setImmediate(() => {
       this.state = 'idle';
       while (this.attached.size < this.concurrency) {
-        const item = this.queue.take();
+        const background = [...this.attached].filter(({ isBackground }) => isBackground).length;
+        const item = this.queue.take(background < this.backgroundConcurrency ? undefined : Priority.normal);
         if (!item) return;
         void this.work(item);
       }
@@ -73,7 +82,11 @@ export class Workers {
   private async work(item: WorkItem): Promise<void> {
     const { clock, meter } = this.host;
     const { timeoutMs = 300_000 } = this.options;
-    const run = { abort: sharedAbortController(), startedAt: clock.now() };
+    const run = {
+      abort: sharedAbortController(),
+      startedAt: clock.now(),
+      isBackground: item.priority < Priority.normal,
+    };
     this.running.add(run);
     this.attached.add(run);
     const context = this.contextOf(item, run);

@@ -22,9 +22,10 @@ export class PrioritySet {
     this.levels.set(priority, (this.levels.get(priority) ?? new Set<string>()).add(key));
   }
 
-  shift(): { key: string; priority: number } | undefined {
+  shift(lowest = Number.NEGATIVE_INFINITY): { key: string; priority: number } | undefined {
     if (this.size === 0) return undefined;
     const priority = Math.max(...this.levels.keys());
+    if (priority < lowest) return undefined;
     const key = this.levels.get(priority)?.values().next().value as string;
     this.leave(key, priority);
     this.priorities.delete(key);

@@ -87,8 +87,9 @@ export class WorkQueue {
     this.failures.delete(key);
   }
 
-  take(): WorkItem | undefined {
-    const next = this.drained ? undefined : this.ready.shift();
+  /** Keys whose priority is under `lowest` stay where they are. */
+  take(lowest?: number): WorkItem | undefined {
+    const next = this.drained ? undefined : this.ready.shift(lowest);
     if (!next) return undefined;
     const waitedMs = this.clock.now() - (this.readySince.get(next.key) as number);
     this.readySince.delete(next.key);
