@@ -117,7 +117,7 @@ describe('the Cluster webhooks', () => {
   });
 
   it('hold a new version back until the control plane and the Machines have the present one', async () => {
-    const { space } = await setUp();
+    const { space, informers } = await setUp();
     const { controlPlane, machineTemplate } = providerKinds;
     const ref = ({ apiVersion, kind }) => ({ apiGroup: apiVersion.split('/')[0], kind, name: 'alpha' });
     const metadata = { name: 'alpha', labels: { [labels.clusterName]: 'alpha', [labels.owned]: '' } };
@@ -139,6 +139,7 @@ describe('the Cluster webhooks', () => {
     await space.patch(controlPlane, 'alpha', { status: { version: 'v1.33.1' } }, { subresource: 'status' });
     await space.patch(kinds.machine, 'alpha', { spec: { version: 'v1.33.1' } });
     await space.create({ ...kinds.machinePool, metadata, spec: { clusterName: 'alpha', template } });
+    await waitFor(() => informers.members(kinds.machinePool).get(`${space.name}/alpha`));
     await expect(upgrade()).rejects.toThrow('alpha-kubeconfig');
     await space.delete(kinds.machinePool, 'alpha');
     expect((await upgrade()).spec.topology.version).toBe('v1.34.0');
