@@ -89,6 +89,8 @@ export class Informers {
       while (!holds()) await sleep(50, undefined, { signal });
     };
     for (const { informer, options } of [...this.#known.values()]) {
+      // A first list that is still on its way may be stale too. One that fails, as for a missing CRD, holds nothing.
+      await until(() => informer.hasSynced || informer.stopped || informer.lastError !== undefined);
       if (!informer.hasSynced) continue;
       const { namespace, labelSelector } = options;
       const deleted = new Map(informer.list().map(({ metadata }) => [metadata.uid, metadata]));

@@ -1,5 +1,4 @@
 // Orders of events that seeds meet too rarely to guard, each brought about on purpose.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { finalizers, kinds, labels } from '../../src/api/index.js';
 import { waitFor } from '../../src/testing/index.js';
@@ -88,28 +87,36 @@ test("an upgrade ends when a Machine's news overtakes that of its MachineDeploym
   expect((await space.reconciled('alpha')).spec.topology.version).toBe('v1.34.0');
 });
 
-test('a new leader does not rebuild a Cluster whose deletion its caches have missed', async () => {
+test.each([
+  { late: 'watch', listLagMs: 0 },
+  { late: 'first list', listLagMs: 6000 },
+])('a new leader does not rebuild a deleted Cluster that a late $late still shows', async ({ listLagMs }) => {
   const { client } = world.management;
   const space = await world.newSpace();
   await space.start();
   await space.reconciled('alpha');
   await space.controlPlaneReports({ version: 'v1.33.1' });
-  await waitFor(async () => (await space.deployment()).metadata.finalizers);
+  await waitFor(async () => (await space.deployment()).metadata.finalizers, { description: 'the finalizer' });
   const lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
-  const key = { namespace: space.name, name: 'topologist' };
+  const key = { namespace: space.name, name: `topologist.namespace-${space.name}` };
   await client.create({ ...lease, metadata: key, spec: { holderIdentity: 'other', leaseDurationSeconds: 3600 } });
-  const lag: Rule = ({ watch, path }) => watch && path.endsWith('/clusters') && { type: 'lag', ms: 12_000 };
+  const ofClusters = ({ path }) => path.endsWith(`/${space.name}/clusters`);
+  onTestFinished(world.proxy.inject((request) => ofClusters(request) && { type: 'lag', ms: listLagMs }, 1));
+  const lag: Rule = (request) => request.watch && ofClusters(request) && { type: 'lag', ms: 8000 };
   onTestFinished(world.proxy.inject(lag));
+  onTestFinished(() => world.restart());
   await world.restart('--leader-elect', `--leader-elect-resource-namespace=${space.name}`, `--namespace=${space.name}`);
+  // A watch follows only a list that has arrived.
+  const isUnderWay = (request) => ofClusters(request) && request.watch === (listLagMs === 0);
+  await waitFor(() => world.proxy.requests.some(isUnderWay), { description: 'the standby to read Clusters' });
 
   const { metadata } = await space.deployment();
   await client.mergePatch(kinds.machineDeployment, metadata, { metadata: { finalizers: null } });
   await client.delete(kinds.machineDeployment, metadata);
   await client.delete(kinds.cluster, { namespace: space.name, name: 'alpha' });
-  space.takeRequests();
+  expect(space.takeRequests()).not.toContain('PUT leases');
   await client.mergePatch(lease, key, { spec: { holderIdentity: '' } });
-  await waitFor(() => world.proxy.requests.some(({ watch, path }) => !watch && path.endsWith('/clusters')));
-  await sleep(500);
+  await waitFor(async () => (await client.get(lease, key)).spec.holderIdentity, { description: 'a new leader' });
   // The same watch brings this Cluster, so by the time that it is reconciled the deletion has arrived.
   await space.create(buildCluster('later'));
   await space.reconciled('later');
