@@ -11,13 +11,14 @@ const exception = z
   .string()
   .max(253)
   .regex(/^[-\w.:/*[\]]+$/, 'must be a host, a domain, an address or a CIDR');
+const exceptions = z.array(exception);
 
 export const proxyVariables = {
   proxy: z
     .object({
       http: proxyUrl.describe('The proxy for HTTP.'),
       https: proxyUrl.optional().describe('The proxy for HTTPS, if it is another.'),
-      noProxy: z.array(exception).max(100).optional().describe("Reached directly, as the cluster's own networks are."),
+      noProxy: exceptions.max(100).optional().describe("Reached directly, as the cluster's own networks are."),
     })
     .optional()
     .describe('Sends the traffic of containerd and the kubelet through a proxy.')
@@ -28,7 +29,7 @@ export const proxy = mutator({ ...everyNode, variables: proxyVariables }, (templ
   const { proxy } = template.variables;
   if (!proxy) return;
   const { pods = [], services = [], serviceDomain = 'cluster.local' } = template.builtin.cluster?.network ?? {};
-  const own = z.array(exception).parse([`.${serviceDomain}`, ...pods, ...services]);
+  const own = exceptions.parse([`.${serviceDomain}`, ...pods, ...services]);
   const direct = new Set(['localhost', '127.0.0.1', '.svc', ...own, ...(proxy.noProxy ?? [])]);
   const environment = { HTTP_PROXY: proxy.http, HTTPS_PROXY: proxy.https ?? proxy.http, NO_PROXY: [...direct].join() };
   // To systemd, a single % starts a specifier.

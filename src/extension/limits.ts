@@ -1,4 +1,5 @@
 import { Buffer } from 'node:buffer';
+import type { Readable } from 'node:stream';
 
 /** Cluster API's own limit on a body. */
 export const MAX_BODY_BYTES = 20 * 1024 * 1024;
@@ -7,22 +8,31 @@ export const MAX_NESTING = 200;
 export const DEFAULT_TIMEOUT_SECONDS = 10;
 export const MAX_TIMEOUT_SECONDS = 30;
 
-/** Reads a stream to its end. Stops early and gives undefined once it holds more than `limit` bytes. */
-export async function readBounded(stream: AsyncIterable<Uint8Array>, limit: number): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > limit) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks, size).toString();
+/** Reads a stream to its end. Once it holds more than `limit` bytes, gives undefined and leaves the rest unread. */
+export function readBounded(stream: Readable, limit: number): Promise<string | undefined> {
+  // By events, because iterating costs more than parsing a small body does.
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const finish = () => resolve(Buffer.concat(chunks, size).toString());
+    const collect = (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size <= limit) return;
+      stream.off('data', collect).off('end', finish).pause();
+      resolve(undefined);
+    };
+    stream.on('data', collect).on('end', finish).on('error', reject);
+  });
 }
 
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
-  if (Array.isArray(value)) return value.some((item) => nestsDeeperThan(item, levels - 1));
+  if (Array.isArray(value)) {
+    for (const item of value) if (nestsDeeperThan(item, levels - 1)) return true;
+    return false;
+  }
   for (const key in value) {
     if (nestsDeeperThan((value as Record<string, unknown>)[key], levels - 1)) return true;
   }

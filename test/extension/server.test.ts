@@ -3,14 +3,16 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import { connect } from 'node:tls';
 import { promisify } from 'node:util';
 import { pino } from 'pino';
 import { Extension, mutator, serve, setField } from 'topologist/extension';
-import { Agent, request } from 'undici';
+import { Agent, Client, request } from 'undici';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { DISCOVERY_PATH, handlerPath } from '../../src/api/hooks/index.js';
 import { createCertificateAuthority, issueCertificate, selfSignedCertificate } from '../../src/pki/index.js';
+import { waitFor } from '../../src/testing/index.js';
 import { scratchDirectory } from '../support/scratch.js';
 import { writePair } from './key-pair.js';
 import { clusterNamed, patchRequest } from './requests.js';
@@ -71,6 +73,33 @@ describe('the server', () => {
     expect(JSON.parse(logs[1])).toMatchObject({ msg: 'handler threw', cluster: 'team/demo', handler: 'patch' });
     expect(JSON.parse(logs[1]).frames[0]).toContain('server.test.ts');
     expect(logs.join()).not.toContain('hunter2');
+  });
+
+  it('aborts the call of a caller that has gone, and no earlier call of its connection', async () => {
+    const signals = [];
+    const extension = new Extension().on('BeforeClusterDelete', 'wait', async (_, { signal }) => {
+      if (signals.push(signal) === 2) await once(signal, 'abort');
+    });
+    const { server } = await start({}, extension);
+    const client = new Client(server.url, { connect: { ca: Buffer.from(server.caBundle, 'base64') } });
+    const body = JSON.stringify({ cluster: clusterNamed('a') });
+    const call = () => client.request({ method: 'POST', path: handlerPath('BeforeClusterDelete', 'wait'), body });
+    await (await call()).body.dump();
+    const abandoned = expect(call()).rejects.toThrow();
+    await waitFor(() => signals.length === 2);
+    await client.destroy();
+    await abandoned;
+    expect((await waitFor(() => signals[1].reason)).message).toBe('the caller has gone');
+    expect(signals[0].aborted).toBe(false);
+  });
+
+  it('gives up a request whose body is cut short, and serves the next', async () => {
+    const { server, send, logs } = await start();
+    const socket = connect({ host: '127.0.0.1', port: server.port, ca: Buffer.from(server.caBundle, 'base64') });
+    socket.resume().end(`POST ${PATCH} HTTP/1.1\r\nhost: localhost\r\ncontent-length: 100\r\n\r\n{}`);
+    await waitFor(() => logs.length > 0);
+    expect(logs.map((line) => JSON.parse(line).msg)).toEqual(['request abandoned']);
+    expect((await send(PATCH, withPassword('a'))).status).toBe(200);
   });
 
   it('serves a new certificate without a restart', async () => {

@@ -50,8 +50,9 @@ export class HttpTransport implements Transport {
     const request = { method: 'POST', path: this.#prefix + path, headers: HEADERS, body, signal };
     const response = await this.#pool().request(request);
     const text = await readBounded(response.body, MAX_BODY_BYTES);
-    if (text === undefined) throw new CallError(`the reply is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`);
-    return { status: response.statusCode, body: text };
+    if (text !== undefined) return { status: response.statusCode, body: text };
+    response.body.destroy();
+    throw new CallError(`the reply is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`);
   }
 
   #pool(): Pool {

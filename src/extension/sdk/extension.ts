@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
   type BlockingHook,
   DISCOVERY_PATH,
@@ -28,6 +28,8 @@ interface Registration extends Required<HandlerOptions> {
   hook: HookName;
   name: string;
   handle: HookHandler<HookName>;
+  requestSchema: z.ZodType<HookInput<HookName>>;
+  responseSchema: z.ZodType<HookResponse<HookName>>;
 }
 
 /** The HTTP reply to one request, and what a server logs and records of it. */
@@ -78,6 +80,8 @@ export class Extension {
       hook,
       name,
       handle: handler as HookHandler<HookName>,
+      requestSchema: z.compile(requestSchemas[hook]),
+      responseSchema: z.compile(responseSchemas[hook]),
       timeoutSeconds: options.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS,
       failurePolicy: options.failurePolicy ?? 'Fail',
     });
@@ -97,9 +101,9 @@ export class Extension {
     const registration = this.#handlers.get(path);
     if (!registration) return { status: 404, body: 'no such handler' };
     const { hook, name: handler, timeoutSeconds } = registration;
-    const request = readRequest<HookInput<HookName>>(hook, body, requestSchemas[hook]);
+    const request = readRequest(hook, body, registration.requestSchema);
     if (typeof request === 'string') return { status: 400, body: request, call: { hook, handler } };
-    const call = { hook, handler, cluster: clusterOf(request) };
+    const cluster = clusterOf(request);
     try {
       const settings = request.settings ?? {};
       const work = (deadline: AbortSignal) => run(registration, request, { settings, signal: deadline });
@@ -107,11 +111,11 @@ export class Extension {
       const reply: HookResponse<BlockingHook> = Object.assign(envelope(hook), response);
       if (isBlockingHook(hook)) reply.retryAfterSeconds ??= 0;
       const text = JSON.stringify(reply);
-      return { status: 200, body: text, call: { ...call, outcome: response.status, thrown } };
+      return { status: 200, body: text, call: { hook, handler, cluster, outcome: response.status, thrown } };
     } catch (error) {
       signal?.throwIfAborted();
       // Not a Failure reply, which the handler's failure policy would not cover.
-      return { status: 504, body: failureMessage(error), call };
+      return { status: 504, body: failureMessage(error), call: { hook, handler, cluster } };
     }
   }
 
@@ -146,12 +150,12 @@ function readRequest<T extends object>(hook: string, body: string, schema: z.Zod
 }
 
 async function run(
-  { hook, handle }: Registration,
+  { handle, responseSchema }: Registration,
   request: HookInput<HookName>,
   context: CallContext,
 ): Promise<{ response: HookResponse<HookName>; thrown?: unknown }> {
   try {
-    const parsed = responseSchemas[hook].safeParse({ status: 'Success', ...(await handle(request, context)) });
+    const parsed = responseSchema.safeParse({ status: 'Success', ...(await handle(request, context)) });
     if (!parsed.success) throw new Error(`the handler's reply is malformed: ${describeIssues(parsed.error)}`);
     return { response: parsed.data };
   } catch (thrown) {

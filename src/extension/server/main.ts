@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { pino } from 'pino';
 import { messageOf } from '../problems.js';
@@ -9,8 +8,6 @@ import { DEFAULT_PORT, serve } from './serve.js';
 /** A whole program: reads the command line, serves until SIGTERM or SIGINT, and exits. */
 export async function main(extension: Extension): Promise<void> {
   const { logLevel, ...options } = flags().parse().opts<ServeOptions & { logLevel: string }>();
-  // Left alone, V8 grows its heap under load to several times what a call needs.
-  setFlagsFromString('--optimize-for-size');
   const logger = pino({ level: logLevel });
   try {
     const server = await serve(extension, { ...options, logger });

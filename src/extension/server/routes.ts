@@ -52,5 +52,5 @@ async function admit(request: IncomingMessage, { requireClientCertificate }: Ser
   }
   if (request.method !== 'POST') return { status: 405, body: 'handlers take POST' };
   if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return TOO_LARGE;
-  return (await readBounded(request.iterator({ destroyOnReturn: false }), MAX_BODY_BYTES)) ?? TOO_LARGE;
+  return (await readBounded(request, MAX_BODY_BYTES)) ?? TOO_LARGE;
 }

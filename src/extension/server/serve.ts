@@ -1,5 +1,5 @@
 import { Buffer } from 'node:buffer';
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { type AddressInfo, isIPv6, type Socket } from 'node:net';
@@ -77,14 +77,12 @@ function answerRequests(server: Server, services: Services, logger: Logger): () 
     sockets.add(socket.once('close', () => sockets.delete(socket)));
   });
   server.on('request', async (request: IncomingMessage, response: ServerResponse) => {
-    const caller = new AbortController();
     inFlight++;
-    response.once('close', () => {
-      if (!response.writableFinished) caller.abort(new Error('the caller has gone'));
+    response.on('close', () => {
       if (--inFlight === 0 && !server.listening) dropConnections();
     });
     try {
-      send(response, await route(request, services, caller.signal), server.listening);
+      send(response, await route(request, services, whenClosed(request.socket)), server.listening);
     } catch (error) {
       logger.warn({ reason: messageOf(error) }, 'request abandoned');
       response.destroy();
@@ -97,6 +95,20 @@ function answerRequests(server: Server, services: Services, logger: Logger): () 
     await closed;
     clearTimeout(lastResort);
   };
+}
+
+const closings = new WeakMap<Socket, AbortSignal>();
+
+/** One signal serves all the calls of a connection, as making one is a large part of a small call. */
+function whenClosed(socket: Socket): AbortSignal {
+  const known = closings.get(socket);
+  if (known) return known;
+  const caller = new AbortController();
+  // A caller may pipeline any number of calls.
+  setMaxListeners(0, caller.signal);
+  socket.once('close', () => caller.abort(new Error('the caller has gone')));
+  closings.set(socket, caller.signal);
+  return caller.signal;
 }
 
 function send(response: ServerResponse, { status, body, contentType }: HttpReply, keepAlive: boolean): void {
